@@ -1,0 +1,1 @@
+"""A real-time wearable assistant for jigsaw puzzles."""

@@ -1,0 +1,3 @@
+from puzzlemate.cli import main
+
+main()

@@ -1,0 +1,65 @@
+"""What every assistant takes and gives."""
+
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from puzzlemate.events import AnswerStatus, TokenUse
+from puzzlemate.media import Frame, Puzzle
+from puzzlemate.vision.state import PuzzleState
+
+
+@dataclass(frozen=True)
+class Request:
+    query: str
+    """Normalised: lower case, without the wake phrase or punctuation."""
+    frames: tuple[Frame, ...]
+    """Oldest first. Empty when the camera sent nothing, which the assistant must say."""
+    puzzle: Puzzle
+    follow_up: bool = False
+    """Asked without the wake phrase, so perhaps only thinking aloud."""
+    cloud_allowed: bool = True
+    """False where the wearer has not consented to processing off this machine."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    query: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class Memory:
+    """Immutable, so that the caller can throw away the memory of an answer that was never heard."""
+
+    exchanges: tuple[Exchange, ...] = ()
+    guidance: object = None
+    """The local guide's own record of the board and the plan."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """All the streamed words, joined. Empty only with the status `ignored`."""
+    status: AnswerStatus
+    memory: Memory
+    model: str | None = None
+    prompt: str | None = None
+    """Exactly what the model was sent, with a marker in place of each image."""
+    prompt_version: str | None = None
+    raw_reply: str | None = None
+    tokens: TokenUse | None = None
+    error: str | None = None
+    seen: PuzzleState | None = None
+    stage_ms: dict[str, float] = field(default_factory=dict)
+    """Durations of `vision`, `model_first_token` and `model`, where those ran."""
+
+
+class Assistant(Protocol):
+    async def prepare(self, puzzle: Puzzle) -> None:
+        """Do the slow work on a reference before the first question."""
+
+    def answer(self, request: Request, memory: Memory) -> AsyncGenerator[str | Reply, None]:
+        """Words that are safe to speak at once, then one Reply. A failure is worded and given a status, not raised."""
+
+    async def aclose(self) -> None: ...

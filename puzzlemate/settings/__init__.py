@@ -1,0 +1,125 @@
+"""Settings, strongest first: flags, PUZZLEMATE_<SECTION>__<NAME>, `.env`, the --config file, defaults."""
+
+import io
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from dotenv import load_dotenv
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
+
+from puzzlemate.errors import BadInputError
+from puzzlemate.resources import CONFIGS_DIR
+from puzzlemate.settings.answering import AssistantSettings
+from puzzlemate.settings.service import FrameSettings, PipelineSettings, ServerSettings, StoreSettings
+from puzzlemate.settings.speech import ListeningSettings, SpeechSettings
+
+_MAX_CONFIG_BYTES = 1_000_000
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="PUZZLEMATE_", env_nested_delimiter="__", env_ignore_empty=True, extra="forbid", frozen=True
+    )
+
+    data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("puzzlemate", appauthor=False))
+    cache_dir: Path = Field(default_factory=lambda: platformdirs.user_cache_path("puzzlemate", appauthor=False))
+    listening: ListeningSettings = ListeningSettings()
+    speech: SpeechSettings = SpeechSettings()
+    frames: FrameSettings = FrameSettings()
+    assistant: AssistantSettings = AssistantSettings()
+    pipeline: PipelineSettings = PipelineSettings()
+    server: ServerSettings = ServerSettings()
+    store: StoreSettings = StoreSettings()
+
+    @field_validator("data_dir", "cache_dir")
+    @classmethod
+    def _absolute(cls, folder: Path) -> Path:
+        return folder.expanduser().absolute()
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """A copy with nested `changes` laid over it. None leaves a setting as it is."""
+        return _validate(_merge(self.model_dump(), changes))
+
+
+def load_settings(config: Path | None = None, flags: Mapping[str, Any] | None = None) -> Settings:
+    """Also loads `.env` from the working folder into the environment, where provider keys are looked up."""
+    _load_env_file(Path(".env"))
+    try:
+        environment = EnvSettingsSource(Settings)()
+    except SettingsError as error:
+        raise BadInputError(f"Bad setting: {error}. Write it as PUZZLEMATE_<SECTION>__<NAME>=value.") from error
+    _refuse_unknown_sections()
+    from_file = read_toml(_find_config(config)) if config else {}
+    return _validate(_merge(_merge(from_file, environment), flags or {}))
+
+
+def read_text_file(path: Path, max_bytes: int = _MAX_CONFIG_BYTES) -> str:
+    """Text as editors save it: UTF-8 with or without a BOM, UTF-16 with one, or Windows-1252; any line ends."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise BadInputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if len(data) > max_bytes:
+        raise BadInputError(f"{path} is over {max_bytes / 1e6:g} MB. Check that it is the right file.")
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text_file(path))
+    except tomllib.TOMLDecodeError as error:
+        raise BadInputError(f"{path} is not valid TOML: {error}. Mend that line.") from error
+
+
+def explain(error: ValidationError) -> str:
+    """The first mistake on one line, without its value, which could be a secret."""
+    first = error.errors(include_input=False)[0]
+    problem = "no such name; check its spelling" if first["type"] == "extra_forbidden" else first["msg"]
+    return f"{'.'.join(map(str, first['loc']))}: {problem.removeprefix('Value error, ')}".removeprefix(": ")
+
+
+def _load_env_file(path: Path) -> None:
+    if path.is_file():
+        load_dotenv(stream=io.StringIO(read_text_file(path)))
+
+
+def _refuse_unknown_sections() -> None:
+    for variable in os.environ:
+        section, separator, _ = variable.lower().removeprefix("puzzlemate_").partition("__")
+        if variable.upper().startswith("PUZZLEMATE_") and separator and section not in Settings.model_fields:
+            raise BadInputError(f"{variable} names no section of the settings. See docs/settings.md.")
+
+
+def _find_config(config: Path) -> Path:
+    """A shipped config can be named from any folder: `paper`, or `configs/paper.toml`."""
+    shipped = CONFIGS_DIR / f"{config.stem}.toml"
+    named_like_shipped = config.parent in (Path(), Path("configs"))
+    return shipped if not config.is_file() and named_like_shipped and shipped.is_file() else config
+
+
+def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for name, value in changes.items():
+        if isinstance(value, Mapping):
+            present = merged.get(name)
+            merged[name] = _merge(present if isinstance(present, Mapping) else {}, value)
+        elif value is not None:
+            merged[name] = value
+    return merged
+
+
+def _validate(values: dict[str, Any]) -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise BadInputError(f"Bad setting {explain(error)}. See docs/settings.md.") from error

@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, SecretStr
+
+from puzzlemate.settings.section import Section
+
+
+class FrameSettings(Section):
+    window: Literal["sharp", "consecutive"] = "sharp"
+    """`sharp` spreads the frames over the question; `consecutive` is the paper's run of frames from its start."""
+    count: int = Field(5, ge=1, le=20)
+
+
+class PipelineSettings(Section):
+    speculate: bool = True
+    """Prepare the answer during the pause, and drop it if speech resumes."""
+    answer_timeout_s: float = Field(45.0, gt=0)
+    """After this long, any assistant's answer is given up with a spoken apology."""
+
+
+class ServerSettings(Section):
+    host: str = "127.0.0.1"
+    port: int = Field(8765, ge=0, le=65535)
+    """0 takes any free port."""
+    https: bool = False
+    """Phones allow the camera only over HTTPS. Without `certificate`, a self-signed one is made."""
+    certificate: Path | None = None
+    private_key: Path | None = None
+    public_url: str | None = None
+    """The address that browsers use, where a proxy or container hides it."""
+    max_sessions: int = Field(16, ge=1)
+    """How many sessions may be open at once."""
+
+
+class StoreSettings(Section):
+    database_url: SecretStr | None = None
+    """A SQLAlchemy URL; without one, SQLite in the data folder."""
+    media_url: str | None = None
+    """A folder or an fsspec URL such as s3://bucket/prefix; without one, `media` in the data folder."""

@@ -1,0 +1,18 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated_environment(tmp_path, monkeypatch):
+    """No test sees the developer's keys, settings or data. Downloaded models stay shared."""
+    for name in list(os.environ):
+        ours = name.startswith(("PUZZLEMATE_", "OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_"))
+        if ours and name != "PUZZLEMATE_CACHE_DIR":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("PUZZLEMATE_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.chdir(tmp_path)
