@@ -3,20 +3,28 @@
 Times ending in `_s` are seconds on the session's clock.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Annotated, Literal, Protocol
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Annotated, ClassVar, Literal, Protocol
 
 from pydantic import Field
 
-from puzzlemate.media import Frame
+from puzzlemate.media import Frame, Point, Slot
 from puzzlemate.protocol import Message, SessionStatus
 
-ListeningState = Literal["idle", "hearing", "thinking", "speaking", "follow_up"]
+ListeningState = Literal["off", "idle", "hearing", "thinking", "speaking", "follow_up"]
 AnswerStatus = Literal[
     "ok", "truncated", "empty", "blocked", "timeout", "error", "no_picture", "no_consent", "fallback", "ignored"
 ]
 """`fallback`: the model failed and the local answer was given. `ignored`: thinking aloud, which gets no reply."""
+TurnStatus = AnswerStatus | Literal["pending", "cancelled", "interrupted"]
+"""`cancelled`: dropped on purpose before the answer was whole. `interrupted`: the server died first."""
+PlaybackOutcome = Literal["pending", "played", "cut_off", "unheard", "unconfirmed"]
+"""`unconfirmed`: the device began to play, and never said how it ended."""
+AlarmKind = Literal["device", "video", "audio", "storage"]
+NoteKind = Literal[
+    "wake", "thanks", "ignored", "thinking_aloud", "speculation_dropped", "audio_gap", "said", "rescue", "error", "note"
+]
 
 
 class TokenUse(Message):
@@ -24,3 +32,144 @@ class TokenUse(Message):
     output: int | None = None
     """Everything billed as output, reasoning included."""
     reasoning: int | None = None
+
+
+class SeenPiece(Message):
+    box: tuple[int, int, int, int]
+    slot: Slot | None
+    turn_cw_deg: float | None
+    confidence: float
+
+
+class SeenGap(Message):
+    slot: Slot
+    xy: Point
+
+
+class Findings(Message):
+    """What the vision engine saw, in pixels of one of the turn's frames."""
+
+    frame_index: int
+    size: tuple[int, int]
+    board: list[Point] | None
+    gaps: list[SeenGap]
+    pieces: list[SeenPiece]
+
+
+class Turn(Message):
+    """A question and its answer; docs/data.md defines each field."""
+
+    id: str
+    session_id: str
+    number: int
+    asked_at: datetime
+    query: str
+    query_raw: str
+    follow_up: bool
+    assistant: str
+    """`researcher` for a typed or repeated reply."""
+    status: TurnStatus = "pending"
+    frame_sequence_id: str | None = None
+    frame_times_s: list[float] = Field(default_factory=list)
+    model: str | None = None
+    prompt: str | None = None
+    prompt_version: str | None = None
+    raw_reply: str | None = None
+    answer: str = ""
+    heard: str = ""
+    playback: PlaybackOutcome = "pending"
+    error: str | None = None
+    tokens: TokenUse = TokenUse()
+    findings: Findings | None = None
+    speculated: bool = False
+    speech_start_s: float
+    speech_end_s: float
+    query_end_s: float
+    first_audio_s: float | None = None
+    playback_end_s: float | None = None
+    stage_ms: dict[str, float] = Field(default_factory=dict)
+    """Durations of `transcribe`, `frames`, `vision`, `model_first_token`, `model`, `answer` and `first_speech`."""
+
+
+class _Event(Message):
+    logged: ClassVar[bool] = True
+
+    captured_s: float
+    """When the thing happened."""
+    produced_s: float
+    """When the pipeline knew."""
+
+
+class StatusChanged(_Event):
+    type: Literal["status"] = "status"
+    status: SessionStatus
+    reason: str | None = None
+
+
+class ListeningChanged(_Event):
+    logged = False
+    type: Literal["listening"] = "listening"
+    state: ListeningState
+
+
+class Level(_Event):
+    logged = False
+    type: Literal["level"] = "level"
+    dbfs: float
+
+
+class Transcript(_Event):
+    """The open query so far. Empty text clears it."""
+
+    logged = False
+    type: Literal["transcript"] = "transcript"
+    text: str
+
+
+class TurnStored(_Event):
+    """Sent for each stored state of a turn; the last has a `playback` other than `pending`."""
+
+    logged = False
+    type: Literal["turn"] = "turn"
+    turn: Turn
+
+
+class DeviceChanged(_Event):
+    type: Literal["device"] = "device"
+    name: str | None
+    """None once it has gone."""
+    battery_percent: float | None = None
+    temperature_c: float | None = None
+
+
+class Alarm(_Event):
+    type: Literal["alarm"] = "alarm"
+    kind: AlarmKind
+    message: str | None
+    """The likely cause and remedy; None once it has cleared."""
+
+
+class Noted(_Event):
+    """Anything else that an analyst may need: it happened, but it is not a turn."""
+
+    type: Literal["noted"] = "noted"
+    kind: NoteKind
+    text: str = ""
+    by: Literal["wearer", "system", "researcher"] = "system"
+    detail: dict[str, str | float | None] = Field(default_factory=dict)
+
+
+Event = Annotated[
+    StatusChanged | ListeningChanged | Level | Transcript | TurnStored | DeviceChanged | Alarm | Noted,
+    Field(discriminator="type"),
+]
+Observer = Callable[[Event], None]
+"""Watches and never steers, so it must not block."""
+
+
+class TurnSink(Protocol):
+    """Each call returns once its rows are on disk, and can safely be repeated after it raised."""
+
+    async def save_turn(self, turn: Turn, frames: Sequence[Frame]) -> None: ...
+
+    async def save_event(self, session_id: str, event_id: str, event: Event) -> None: ...

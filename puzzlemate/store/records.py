@@ -1,0 +1,48 @@
+"""Rows as the rest of the program, and the browser, see them."""
+
+from datetime import datetime
+from typing import Literal
+
+from puzzlemate.protocol import Message, SessionStatus
+
+SessionKind = Literal["live", "replay", "demo"]
+Role = Literal["researcher", "analyst", "rater", "participant", "device"]
+
+
+class PuzzleRecord(Message):
+    id: str
+    name: str
+    rows: int | None
+    cols: int | None
+    width: int
+    height: int
+    created_at: datetime
+
+
+class SessionRecord(Message):
+    id: str
+    name: str
+    kind: SessionKind
+    status: SessionStatus
+    end_reason: str | None
+    puzzle_id: str
+    puzzle_name: str
+    assistant: str
+    model: str | None
+    cloud_allowed: bool
+    created_at: datetime
+    """The zero of the session's clock."""
+    ended_at: datetime | None
+    turn_count: int
+
+
+class Link(Message):
+    """What a token may do."""
+
+    id: str
+    role: Role
+    scope: str | None
+    """The one thing that it reaches, such as a device's session."""
+    label: str
+    created_at: datetime
+    revoked_at: datetime | None
