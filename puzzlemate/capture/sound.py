@@ -1,0 +1,51 @@
+"""From a microphone's or a file's samples to chunks at the pipeline's rate."""
+
+from collections.abc import Iterator
+
+import av
+import numpy as np
+
+from puzzlemate.media import SAMPLE_RATE, AudioChunk, Samples
+
+CHUNK_SAMPLES = SAMPLE_RATE // 10
+_GAP_S = 0.15
+"""Timestamps that stray less than this from the count of samples are jitter, not lost sound."""
+
+
+class Resampler:
+    """Gives 16 kHz mono chunks of at most 100 ms, each starting where the last ended unless sound was lost."""
+
+    def __init__(self) -> None:
+        self._converter: av.AudioResampler | None = None
+        self._input_kind: tuple[str, str, int] | None = None
+        self._next_s: float | None = None
+
+    def add_frame(self, frame: av.AudioFrame, captured_s: float | None) -> Iterator[AudioChunk]:
+        kind = (frame.format.name, frame.layout.name, frame.sample_rate)
+        if self._converter is None or kind != self._input_kind:
+            yield from self.finish()
+            # FFmpeg scales a mix of channels to fit only when the output is in integers.
+            self._converter, self._input_kind = av.AudioResampler("s32", "mono", SAMPLE_RATE), kind
+        if self._next_s is None or (captured_s is not None and captured_s > self._next_s + _GAP_S):
+            self._next_s = max(0.0, captured_s or 0.0)
+        frame.pts = None
+        yield from self._chunks(self._converter.resample(frame))
+
+    def add_samples(self, mono: Samples, sample_rate: int, captured_s: float) -> Iterator[AudioChunk]:
+        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(mono[None]), format="flt", layout="mono")
+        frame.sample_rate = sample_rate
+        return self.add_frame(frame, captured_s)
+
+    def finish(self) -> Iterator[AudioChunk]:
+        """The few samples that the filter still holds."""
+        converter, self._converter = self._converter, None
+        if converter:
+            yield from self._chunks(converter.resample(None))
+
+    def _chunks(self, frames: list[av.AudioFrame]) -> Iterator[AudioChunk]:
+        for frame in frames:
+            samples = frame.to_ndarray()[0].astype(np.float32) / np.float32(2**31)
+            for start in range(0, len(samples), CHUNK_SAMPLES):
+                chunk = AudioChunk(samples[start : start + CHUNK_SAMPLES], self._next_s or 0.0)
+                self._next_s = chunk.end_s
+                yield chunk
