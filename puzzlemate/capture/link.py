@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, quote, urlsplit
 from puzzlemate.errors import BadInputError
 from puzzlemate.protocol import DEVICE_SOCKET_PATH
 
-_COPY_IT = "Copy the whole device link from the monitor, in quotes: 'http://HOST:PORT/device#token=...'."
+_COPY_IT = "Copy the whole device link from the monitor, in quotes: 'http://HOST:PORT/device?token=...'."
 
 
 class WrongCertificateError(ssl.SSLCertVerificationError):
@@ -34,7 +34,7 @@ class DeviceLink:
             reachable = False
         if not reachable or re.search(r"[\s@]", parts.netloc) or not parts.path.rstrip("/").endswith("/device"):
             raise BadInputError(f"That is not a device link. {_COPY_IT}")
-        fields = {name: values[0] for name, values in parse_qs(parts.fragment).items()}
+        fields = {name: values[0] for name, values in parse_qs(f"{parts.query}&{parts.fragment}").items()}
         if "token" not in fields:
             raise BadInputError(f"The link has no token. {_COPY_IT}")
         fingerprint = fields.get("cert", "").replace(":", "").lower() or None
