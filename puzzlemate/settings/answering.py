@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -5,6 +6,8 @@ from pydantic import Field
 from puzzlemate.settings.section import Section
 
 AssistantName = Literal["local", "mllm", "grounded"]
+Effort = Literal["default", "none", "minimal", "low", "medium", "high", "xhigh", "max"]
+"""How long a model reasons before it answers. `default` leaves that to the provider."""
 
 
 class AssistantSettings(Section):
@@ -12,7 +15,20 @@ class AssistantSettings(Section):
     model: str | None = None
     """openai/ID, gemini/ID, anthropic/ID or compatible/ID."""
     base_url: str | None = None
+    """The model server's address: needed for compatible/ID, and otherwise only for a proxy."""
     max_tokens: int = Field(35, ge=0)
     """The longest answer, in words plus punctuation marks; 0 lifts the limit."""
     timeout_s: float = Field(20.0, gt=0)
     """The longest wait for a model's whole reply, retries included."""
+    max_attempts: int = Field(3, ge=1, le=20)
+    """How often a busy or unreachable model is asked within `timeout_s`."""
+    prompt: str | None = None
+    """A shipped template's name, such as mllm-v1, or the path of your own; without one, the assistant's newest."""
+    history_turns: int = Field(4, ge=0, le=100)
+    """How many earlier questions and answers the model is shown."""
+    effort: Effort | None = None
+    """Reasoning effort; without one, the least that the model allows."""
+    temperature: float = Field(0.0, ge=0, le=2)
+    """Sent only to models that take one."""
+    models_file: Path | None = None
+    """Your own model capabilities, prices and rate limits, laid over configs/models.toml."""

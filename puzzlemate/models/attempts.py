@@ -1,0 +1,151 @@
+"""One question's attempts: retries, the deadline, the visible limit, and the verdict on what came back."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import httpx2
+import tenacity
+
+from puzzlemate.events import TokenUse
+from puzzlemate.models.adapter import Adapter, Call, Receipt
+from puzzlemate.models.catalog import Capabilities
+from puzzlemate.models.chat import ChatResult, ChatStatus
+from puzzlemate.models.failures import ProviderError
+from puzzlemate.models.visible import ThoughtFilter, WordLimiter
+
+_BACK_OFF = tenacity.wait_exponential_jitter(initial=0.25, max=8, jitter=0.25)
+_OVERRUN = 4
+"""A reply is read on past the limit, since its token use comes last, but only to this many times the limit."""
+
+
+class Attempts:
+    def __init__(
+        self, adapter: Adapter, capabilities: Capabilities, call: Call, on_words: Callable[[str], None] | None
+    ) -> None:
+        self.error: ProviderError | None = None
+        self._adapter = adapter
+        self._capabilities = capabilities
+        self._call = call
+        self._on_words = on_words
+        self._receipts: list[Receipt] = []
+        self._started_s = time.perf_counter()
+        self._timed_out = False
+        self._start_afresh()
+
+    async def run(self, timeout_s: float, max_attempts: int) -> ChatResult:
+        """The result's error is left to the gateway, which words and scrubs it."""
+        retrying = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_exception(self._worth_retrying),
+            wait=_wait_s,
+            stop=tenacity.stop_after_attempt(max_attempts) | tenacity.stop_before_delay(timeout_s),
+            reraise=True,
+        )
+        try:
+            async with asyncio.timeout(timeout_s) as self._deadline:
+                await retrying(self._attempt)
+                if self._spent_on_reasoning():
+                    self._call = replace(self._call, cap=self._capabilities.max_output_tokens)
+                    await retrying(self._attempt)
+        except TimeoutError:
+            self._timed_out = True
+        except ProviderError as error:
+            self.error = error
+        return self._result()
+
+    def _start_afresh(self) -> None:
+        self._raw_text = ""
+        self._first_token_ms: float | None = None
+        self._thoughts = ThoughtFilter(self._capabilities.starts_thinking)
+        self._words = WordLimiter(self._call.request.visible_tokens, self._call.request.spoken)
+        self._hung_up = False
+
+    async def _attempt(self) -> None:
+        self._start_afresh()
+        receipt = Receipt(self._hear)
+        self._receipts.append(receipt)
+        try:
+            await self._adapter.send(self._call, receipt)
+        except ProviderError:
+            if receipt.ending is None:
+                raise
+        except httpx2.HTTPError as error:
+            raise ProviderError.from_connection(error) from None
+        except Exception as error:  # SDKs meet a malformed reply with whatever their parsing happens to raise.
+            raise ProviderError("broken", f"the reply was unreadable ({type(error).__name__}: {error})") from None
+        if receipt.ending is None:
+            raise ProviderError("broken", f"the reply ended early (finish reason: {receipt.finish_reason})")
+
+    def _hear(self, text: str) -> None:
+        if self._hung_up:
+            return
+        self._raw_text += text
+        self._answer(self._thoughts.feed(text))
+        limit = self._call.request.visible_tokens
+        if limit is not None and self._words.tokens > limit * _OVERRUN and not self._deadline.expired():
+            # Cancellation reaches the innermost read, which closes the stream in every SDK; raising here would not.
+            self._hung_up = True
+            self._deadline.reschedule(0)
+
+    def _answer(self, text: str) -> None:
+        if self._first_token_ms is None and text.strip():
+            self._first_token_ms = self._elapsed_ms()
+        self._say(self._words.feed(text))
+
+    def _say(self, words: str) -> None:
+        if words and self._on_words:
+            self._on_words(words)
+
+    def _worth_retrying(self, error: BaseException) -> bool:
+        cannot_be_unsaid = self._on_words is not None and bool(self._words.text)
+        return isinstance(error, ProviderError) and error.passing and not (cannot_be_unsaid or self._words.overflowed)
+
+    def _spent_on_reasoning(self) -> bool:
+        can_be_raised = self._call.cap != self._capabilities.max_output_tokens
+        return self._receipts[-1].ending == "capped" and self._first_token_ms is None and can_be_raised
+
+    def _result(self) -> ChatResult:
+        last = self._receipts[-1]
+        if last.ending == "complete":
+            self._answer(self._thoughts.finish())
+        if last.ending in ("complete", "capped"):
+            self._say(self._words.finish(complete=last.ending == "complete"))
+        return ChatResult(
+            status=self._status(last),
+            text=self._words.text.strip(),
+            raw_text=self._raw_text or last.refusal,
+            usage=_total([receipt.usage for receipt in self._receipts]),
+            finish_reason=last.finish_reason,
+            model_version=last.model_version,
+            attempts=len(self._receipts),
+            first_token_ms=self._first_token_ms,
+            total_ms=self._elapsed_ms(),
+        )
+
+    def _status(self, last: Receipt) -> ChatStatus:
+        if last.ending == "blocked":
+            return "blocked"
+        if self._words.overflowed:  # All that would be kept has arrived, whatever became of the rest.
+            return "truncated"
+        if last.ending is None:
+            return "timeout" if self._timed_out else "error"
+        if not any(character.isalnum() for character in self._words.text):
+            return "empty"
+        return "truncated" if last.ending == "capped" else "ok"
+
+    def _elapsed_ms(self) -> float:
+        return (time.perf_counter() - self._started_s) * 1000
+
+
+def _wait_s(state: tenacity.RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    asked_s = error.retry_after_s if isinstance(error, ProviderError) else None
+    return _BACK_OFF(state) if asked_s is None else asked_s
+
+
+def _total(uses: list[TokenUse]) -> TokenUse:
+    counts = {
+        name: [getattr(use, name) for use in uses if getattr(use, name) is not None] for name in TokenUse.model_fields
+    }
+    return TokenUse(**{name: sum(values) for name, values in counts.items() if values})

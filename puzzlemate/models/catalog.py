@@ -1,0 +1,85 @@
+"""What each model takes and needs: configs/models.toml, with the user's own file laid over it."""
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+
+from puzzlemate.errors import BadInputError
+from puzzlemate.events import TokenUse
+from puzzlemate.resources import CONFIGS_DIR
+from puzzlemate.settings import explain, read_toml
+from puzzlemate.settings.answering import Effort
+from puzzlemate.settings.section import Section
+
+_SHIPPED = CONFIGS_DIR / "models.toml"
+
+
+class Capabilities(Section):
+    """The defaults suit a model of which nothing is known: it may reason, and may refuse any optional parameter."""
+
+    effort: Effort = "default"
+    thinking_budgets: dict[Effort, int] = Field(default_factory=dict)
+    """For Gemini models that take a budget in tokens in place of a level."""
+    headroom_tokens: int = Field(4096, ge=0)
+    """Room in the API's cap for hidden reasoning at `effort`."""
+    max_output_tokens: int | None = Field(None, ge=16)
+    takes_temperature: bool = False
+    max_images: int = Field(100, ge=1)
+    long_side_px: int = Field(1568, ge=64)
+    max_request_mb: float = Field(20.0, gt=0)
+    image_detail: Literal["low", "medium", "high", "original"] | None = None
+    """OpenAI's `detail` or Gemini's `media_resolution`."""
+    api: Literal["chat", "responses"] = "chat"
+    """Which of OpenAI's two APIs serves the model."""
+    starts_thinking: bool = False
+    """The server's chat template opens <think> itself, so that only </think> shows in the reply."""
+    forwards_to_cloud: bool = False
+    """The server passes requests on, so even on loopback it needs consent."""
+    extra_body: dict[str, Any] = Field(default_factory=dict)
+    """Added to every request."""
+    requests_per_minute: float | None = Field(None, gt=0)
+    usd_per_million_input: float | None = Field(None, ge=0)
+    usd_per_million_output: float | None = Field(None, ge=0)
+
+    def cost_usd(self, usage: TokenUse) -> float | None:
+        """None until both prices are filled in."""
+        if self.usd_per_million_input is None or self.usd_per_million_output is None:
+            return None
+        return (
+            (usage.input or 0) * self.usd_per_million_input + (usage.output or 0) * self.usd_per_million_output
+        ) / 1e6
+
+
+class _Catalog(Section):
+    paper: dict[str, str] = Field(default_factory=dict)
+    models: dict[str, Capabilities] = Field(default_factory=dict)
+
+
+def capabilities_of(model: str, models_file: Path | None = None) -> Capabilities:
+    """Every entry whose pattern matches applies, later ones over earlier ones."""
+    fields: dict[str, Any] = {}
+    for catalog in _catalogs(models_file):
+        for pattern, entry in catalog.models.items():
+            if fnmatchcase(model.lower(), pattern.lower()):
+                fields |= entry.model_dump(exclude_unset=True)
+    return Capabilities(**fields)
+
+
+def paper_models(models_file: Path | None = None) -> dict[str, str]:
+    """The paper's name for each of its eight models, and the value of --model that asks it."""
+    return {name: model for catalog in _catalogs(models_file) for name, model in catalog.paper.items()}
+
+
+def _catalogs(models_file: Path | None) -> list[_Catalog]:
+    return [_read(path.expanduser()) for path in (_SHIPPED, models_file) if path]
+
+
+def _read(path: Path) -> _Catalog:
+    try:
+        return _Catalog.model_validate(read_toml(path))
+    except ValidationError as error:
+        raise BadInputError(
+            f'{path}: {explain(error)}. Entries start like [models."openai/ID"]; see docs/models.md.'
+        ) from error

@@ -1,0 +1,93 @@
+"""Fit a request's pictures to what a model takes. CPU work: call it off the event loop."""
+
+import io
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+import PIL.ExifTags
+import PIL.Image
+
+from puzzlemate.errors import TooLargeError
+from puzzlemate.images import decode_image, encode_jpeg, image_size, shrink
+from puzzlemate.models.catalog import Capabilities
+from puzzlemate.models.chat import ChatMessage, ChatRequest, Part, Picture
+
+_PNG, _JPEG = b"\x89PNG", b"\xff\xd8"
+_BASE64_GROWTH = 4 / 3
+_SMALLEST_SIDE_PX = 256
+# Anthropic refuses larger pictures once a request holds more than this many.
+_MANY_PICTURES, _MANY_PICTURES_SIDE_PX = 20, 2000
+
+
+@dataclass(frozen=True)
+class Fitted:
+    request: ChatRequest
+    frames_dropped: int
+    long_side_px: int | None
+
+
+def mime_type(data: bytes) -> str:
+    """Of a fitted picture."""
+    return "image/png" if data.startswith(_PNG) else "image/jpeg"
+
+
+def fit_pictures(request: ChatRequest, capabilities: Capabilities) -> Fitted:
+    """Upright JPEG or PNG within the caps on number, side and bytes. Pictures that already fit are left untouched."""
+    pictures = request.pictures
+    kept = _thin(pictures, capabilities.max_images)
+    longest_px = max((max(image_size(pictures[index].data)) for index in kept), default=0)
+    side_px = min(longest_px, capabilities.long_side_px)
+    if len(kept) > _MANY_PICTURES:
+        side_px = min(side_px, _MANY_PICTURES_SIDE_PX)
+    while True:
+        files = {index: _fit(pictures[index].data, side_px) for index in kept}
+        if sum(map(len, files.values())) * _BASE64_GROWTH < capabilities.max_request_mb * 0.95e6:
+            break
+        side_px = side_px * 3 // 4
+        if side_px < _SMALLEST_SIDE_PX:
+            raise TooLargeError(f"The pictures pass {capabilities.max_request_mb:g} MB even when small. Send fewer.")
+    return Fitted(_with_files(request, files), len(pictures) - len(kept), side_px if side_px < longest_px else None)
+
+
+def _thin(pictures: list[Picture], max_images: int) -> list[int]:
+    """Indices to keep: all that are not frames, and evenly spaced frames that end with the newest."""
+    frames = [index for index, picture in enumerate(pictures) if picture.frame]
+    fixed = [index for index, picture in enumerate(pictures) if not picture.frame]
+    room = min(max_images - len(fixed), len(frames))
+    if room < min(1, len(frames)):
+        needed = len(fixed) + bool(frames)
+        raise TooLargeError(f"The prompt needs {needed} pictures but the model takes {max_images}. Raise max_images.")
+    return fixed + [frames[round(position)] for position in np.linspace(len(frames) - 1, 0, room)]
+
+
+def _with_files(request: ChatRequest, files: dict[int, bytes]) -> ChatRequest:
+    fitted = (files.get(index) for index in range(len(request.pictures)))
+    messages = []
+    for message in request.messages:
+        parts: list[Part] = []
+        for part in message.parts:
+            if isinstance(part, str):
+                parts += [part] if part.strip() else []
+            elif data := next(fitted):
+                parts.append(replace(part, data=data))
+        if parts:  # Providers refuse empty text, which a failed turn leaves in a history.
+            messages.append(ChatMessage(message.role, tuple(parts)))
+    return replace(request, messages=tuple(messages))
+
+
+def _fit(data: bytes, side_px: int) -> bytes:
+    if data.startswith((_PNG, _JPEG)) and max(image_size(data)) <= side_px and not _is_turned(data):
+        return data
+    return _convert(data, side_px)
+
+
+def _is_turned(data: bytes) -> bool:
+    return (
+        data.startswith(_JPEG) and PIL.Image.open(io.BytesIO(data)).getexif().get(PIL.ExifTags.Base.Orientation, 1) != 1
+    )
+
+
+@lru_cache(maxsize=16)  # A reference and a conversation's earlier pictures are sent again with every turn.
+def _convert(data: bytes, side_px: int) -> bytes:
+    return encode_jpeg(shrink(decode_image(data), side_px))

@@ -1,0 +1,98 @@
+"""OpenAI through Chat Completions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import httpx2
+import openai
+
+from puzzlemate.events import TokenUse
+from puzzlemate.models.adapter import Call, Ending, Receipt, data_uri, labelled_parts, plain_text
+from puzzlemate.models.catalog import Capabilities
+from puzzlemate.models.chat import ChatMessage, Part
+from puzzlemate.models.endpoint import Endpoint
+from puzzlemate.models.failures import ProviderError
+
+_ENDINGS: dict[str, Ending] = {"length": "capped", "content_filter": "blocked"}
+
+
+class OpenAIChat:
+    def __init__(self, endpoint: Endpoint, capabilities: Capabilities, http: httpx2.AsyncClient) -> None:
+        self._model_id = endpoint.model_id
+        self._capabilities = capabilities
+        self._client = self._connect(endpoint, http)
+
+    async def send(self, call: Call, receipt: Receipt) -> None:
+        system = [{"role": "system", "content": call.request.system}] if call.request.system else []
+        body = {
+            "model": self._model_id,
+            "messages": system + [self._message(message) for message in call.request.messages],
+            "stream": True,
+            "stream_options": {"include_usage": True},
+            "reasoning_effort": None if call.effort == "default" else call.effort,
+            **self._parameters(call),
+        }
+        with provider_errors():
+            async with await post_stream(self._client, "/chat/completions", body, self._capabilities) as stream:
+                async for chunk in stream:
+                    _read(chunk, receipt)
+
+    def _connect(self, endpoint: Endpoint, http: httpx2.AsyncClient) -> openai.AsyncOpenAI:
+        return connect(endpoint, http)
+
+    def _parameters(self, call: Call) -> dict[str, Any]:
+        temperature = None if call.reasons else call.temperature
+        return {"max_completion_tokens": call.cap, "temperature": temperature, "store": False}
+
+    def _message(self, message: ChatMessage) -> dict[str, Any]:
+        content = plain_text(message) or [self._part(part) for part in labelled_parts(message)]
+        return {"role": message.role, "content": content}
+
+    def _part(self, part: Part) -> dict[str, Any]:
+        if isinstance(part, str):
+            return {"type": "text", "text": part}
+        detail = {"detail": self._capabilities.image_detail} if self._capabilities.image_detail else {}
+        return {"type": "image_url", "image_url": {"url": data_uri(part), **detail}}
+
+
+def connect(endpoint: Endpoint, http: httpx2.AsyncClient) -> openai.AsyncOpenAI:
+    return openai.AsyncOpenAI(
+        api_key=endpoint.key, base_url=endpoint.url, http_client=http, max_retries=0, timeout=None
+    )
+
+
+async def post_stream(
+    client: openai.AsyncOpenAI, path: str, body: dict[str, Any], capabilities: Capabilities
+) -> openai.AsyncStream[Any]:
+    """Events as plain dictionaries: the SDK's typed layer costs more CPU than all the rest of a call."""
+    body = {name: value for name, value in body.items() if value is not None} | capabilities.extra_body
+    return await client.post(path, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object])
+
+
+@contextmanager
+def provider_errors() -> Iterator[None]:
+    try:
+        yield
+    except openai.APIStatusError as error:
+        raise ProviderError.from_reply(error.status_code, error.body, error.response.headers) from None
+    except openai.APIConnectionError as error:
+        raise ProviderError.from_connection(error) from None
+    except openai.APIError as error:
+        raise ProviderError.from_reply(None, error.body or error.message) from None
+
+
+def _read(chunk: dict[str, Any], receipt: Receipt) -> None:
+    receipt.model_version = chunk.get("model") or receipt.model_version
+    if usage := chunk.get("usage"):
+        reasoning = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
+        receipt.usage = TokenUse(
+            input=usage.get("prompt_tokens"), output=usage.get("completion_tokens"), reasoning=reasoning
+        )
+    for choice in chunk.get("choices") or ():
+        delta = choice.get("delta") or {}
+        receipt.refusal += delta.get("refusal") or ""
+        receipt.on_text(delta.get("content") or "")
+        if reason := choice.get("finish_reason"):
+            receipt.finish_reason = reason
+            receipt.ending = "blocked" if receipt.refusal else _ENDINGS.get(reason, "complete")
