@@ -1,0 +1,28 @@
+"""Cut, lay out and photograph a puzzle, with exact truth; and a simulated wearer to solve it."""
+
+from puzzlemate.simulator.camera import CAMERAS, Camera
+from puzzlemate.simulator.cases import write_case
+from puzzlemate.simulator.cutting import Jigsaw
+from puzzlemate.simulator.dealing import random_layout
+from puzzlemate.simulator.geometry import Pose
+from puzzlemate.simulator.layout import Board, Hand, Layout, Light, Loose, Misplaced, Patch, Prop
+from puzzlemate.simulator.photo import Photo, photograph
+
+__all__ = [
+    "CAMERAS",
+    "Board",
+    "Camera",
+    "Hand",
+    "Jigsaw",
+    "Layout",
+    "Light",
+    "Loose",
+    "Misplaced",
+    "Patch",
+    "Photo",
+    "Pose",
+    "Prop",
+    "photograph",
+    "random_layout",
+    "write_case",
+]

@@ -1,0 +1,94 @@
+"""Head-worn cameras, and where a point of the table lands in their pictures."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from puzzlemate.media import Point
+from puzzlemate.simulator.geometry import Points, Pose, rectangle
+
+
+@dataclass(frozen=True)
+class Camera:
+    size: tuple[int, int]
+    """Width and height."""
+    piece_px: float
+    """The side of a 4 cm piece, as in a 6x8 puzzle. The wearer leans back where the working area would not fit."""
+    focal_px: float
+    barrel: float
+    """k of the division model, with radii in focal lengths."""
+    noise: float
+    """Standard deviation in grey levels, in a well-lit room."""
+    blur_px: float
+    vignette: float
+    """The share of light lost in the corners."""
+    tilt_deg: tuple[float, float] = (12, 28)
+    """The range of the angle from straight down."""
+    wobble: float = 1.0
+    """Scales the random roll, aim and distance; at 0 the working area is level and centred."""
+
+
+CAMERAS = {
+    "aria": Camera((1408, 1408), 66, 760, barrel=0.12, noise=4.5, blur_px=0.8, vignette=0.45),
+    "gopro": Camera((1920, 1080), 92, 1150, barrel=0.08, noise=2.0, blur_px=0.55, vignette=0.25),
+    "far": Camera((1408, 1408), 33, 760, barrel=0.12, noise=4.5, blur_px=0.8, vignette=0.45),
+    "phone": Camera((2000, 1500), 130, 1700, barrel=0.0, noise=1.5, blur_px=0.6, vignette=0.12, tilt_deg=(0, 15)),
+}
+
+COARSE_STEP_PX = 8
+"""Smooth fields, such as light and the lens's map, are computed on a grid this coarse and then enlarged."""
+
+
+class View:
+    """One seeded position of a camera over a working area."""
+
+    def __init__(self, camera: Camera, extent: Point, piece_cm: float, seed: int) -> None:
+        rng = np.random.default_rng([seed, 2])
+        self.camera = camera
+        roll, nearer, *aim = rng.uniform(-1, 1, 4) * camera.wobble
+        self._tilt = math.radians(rng.uniform(*camera.tilt_deg))
+        self._roll = Pose(0, 0, 7 * roll).matrix[:, :2]
+        self._aim = np.array(aim) * extent * 0.12
+        self._centre = (np.array(camera.size) - 1) / 2
+        self.piece_px = camera.piece_px * piece_cm / 4 * (1 + 0.06 * float(nearer))
+        while not self._shows(rectangle(*extent)):
+            self.piece_px *= 0.97
+
+    def project(self, points: ArrayLike) -> Points:
+        """Table to pixels."""
+        x, y = (np.asarray(points, float).reshape(-1, 2) - self._aim).T
+        depth = np.maximum(self._distance - y * math.sin(self._tilt), 0.05 * self._distance)
+        rays = np.column_stack([x, y * math.cos(self._tilt)]) / depth[:, None] @ self._roll.T
+        squared = (rays**2).sum(axis=1, keepdims=True)
+        bent = rays * 2 / (1 + np.sqrt(1 + 4 * self.camera.barrel * squared))
+        return np.asarray(bent * self.camera.focal_px + self._centre)
+
+    def unproject(self, pixels: ArrayLike) -> Points:
+        bent = (np.asarray(pixels, float).reshape(-1, 2) - self._centre) / self.camera.focal_px
+        u, v = (bent / (1 - self.camera.barrel * (bent**2).sum(axis=1, keepdims=True)) @ self._roll).T
+        depth = self._distance / np.maximum(1 + v * math.tan(self._tilt), 0.05)
+        return np.asarray(np.column_stack([u * depth, v * depth / math.cos(self._tilt)]) + self._aim)
+
+    @cached_property
+    def coarse_table_xy(self) -> NDArray[np.float32]:
+        """The table's point behind each cell of a coarse grid over the picture."""
+        width, height = self.camera.size
+        cols, rows = math.ceil(width / COARSE_STEP_PX), math.ceil(height / COARSE_STEP_PX)
+        xs, ys = (np.arange(cols) + 0.5) * width / cols - 0.5, (np.arange(rows) + 0.5) * height / rows - 0.5
+        return self.unproject(np.dstack(np.meshgrid(xs, ys))).reshape(rows, cols, 2).astype(np.float32)
+
+    @cached_property
+    def table_xy(self) -> NDArray[np.float32]:
+        """The table's point behind each pixel."""
+        return np.asarray(cv2.resize(self.coarse_table_xy, self.camera.size), np.float32)
+
+    @property
+    def _distance(self) -> float:
+        return self.camera.focal_px / self.piece_px
+
+    def _shows(self, points: Points) -> bool:
+        return bool((np.abs(self.project(points) - self._centre) <= 0.97 * self._centre).all())
