@@ -1,0 +1,42 @@
+import { queryOptions, useMutation, useQueryClient } from "@tanstack/react-query";
+import { api, apiUrl } from "./client";
+import type { PictureGuess, PuzzleChange, PuzzleRecord } from "./types.gen";
+
+export const puzzlesQuery = queryOptions({ queryKey: ["puzzles"], queryFn: () => api.get<PuzzleRecord[]>("/puzzles") });
+
+export const pictureUrl = (puzzleId: string, size?: number) => apiUrl(`/puzzles/${puzzleId}/picture`, { size });
+export const pdfUrl = (puzzleId: string) => apiUrl(`/puzzles/${puzzleId}/pdf`);
+
+function form(fields: Record<string, string | File | null | undefined>) {
+  const data = new FormData();
+  for (const [name, value] of Object.entries(fields)) if (value) data.set(name, value);
+  return data;
+}
+
+export function guessPicture(picture: File, pieces?: number) {
+  return api.post<PictureGuess>("/puzzles/guess", form({ picture, pieces: pieces?.toString() }));
+}
+
+function useLibraryChange<Change, Result>(mutationFn: (change: Change) => Promise<Result>) {
+  const client = useQueryClient();
+  return useMutation({ mutationFn, onSuccess: () => client.invalidateQueries(puzzlesQuery) });
+}
+
+interface NewPuzzle extends PuzzleChange {
+  picture: File;
+  corners: PictureGuess["corners"] | null;
+}
+
+export function useAddPuzzle() {
+  return useLibraryChange(({ corners, ...rest }: NewPuzzle) =>
+    api.post<PuzzleRecord>("/puzzles", form({ ...rest, corners: corners && JSON.stringify(corners) })),
+  );
+}
+
+export function useChangePuzzle(id: string) {
+  return useLibraryChange((change: PuzzleChange) => api.put<PuzzleRecord>(`/puzzles/${id}`, change));
+}
+
+export function useDeletePuzzle(id: string) {
+  return useLibraryChange<void, null>(() => api.delete(`/puzzles/${id}`));
+}

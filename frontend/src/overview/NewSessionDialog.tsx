@@ -1,0 +1,120 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { type SyntheticEvent, useId, useState } from "react";
+import { useNavigate } from "react-router";
+import { pictureUrl, puzzlesQuery } from "../api/puzzles";
+import { useServer } from "../api/server";
+import { createSession } from "../api/sessions";
+import type { AssistantName, PuzzleRecord } from "../api/types.gen";
+import { describeGrid } from "../puzzles/grid";
+import { ASSISTANT } from "../session/labels";
+import { Button, ButtonLink, Dialog, Empty, ErrorNotice, Field, Loaded } from "../ui";
+import "./overview.css";
+
+export function NewSessionDialog({ puzzleId, onClose }: { puzzleId?: string; onClose: () => void }) {
+  const puzzles = useQuery(puzzlesQuery);
+  const toLibrary = <ButtonLink to="/puzzles">Open the library</ButtonLink>;
+  return (
+    <Dialog title="New session" onClose={onClose}>
+      <Loaded query={puzzles}>
+        {(all) =>
+          all[0] ? (
+            <NewSessionForm puzzles={all} firstChoice={puzzleId ?? all[0].id} />
+          ) : (
+            <Empty title="Add a puzzle first" actions={toLibrary}>
+              A session needs the picture of the finished puzzle.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Dialog>
+  );
+}
+
+function NewSessionForm({ puzzles, firstChoice }: { puzzles: PuzzleRecord[]; firstChoice: string }) {
+  const server = useServer();
+  const navigate = useNavigate();
+  const [puzzleId, setPuzzleId] = useState(firstChoice);
+  const [name, setName] = useState("");
+  const [assistant, setAssistant] = useState(server.assistant);
+  const [model, setModel] = useState(server.model ?? "");
+  const create = useMutation({ mutationFn: createSession, onSuccess: ({ id }) => navigate(`/sessions/${id}`) });
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    create.mutate({ puzzle_id: puzzleId, name, assistant, model: assistant === "local" ? null : model });
+  }
+
+  return (
+    <form className="stack" onSubmit={submit}>
+      <PuzzleChoice puzzles={puzzles} chosen={puzzleId} onChoose={setPuzzleId} />
+      <Field label="Assistant" hint={ASSISTANT[assistant].hint}>
+        <select value={assistant} onChange={(event) => setAssistant(event.target.value as AssistantName)}>
+          {Object.entries(ASSISTANT).map(([value, { text }]) => (
+            <option key={value} value={value}>
+              {text} ({value})
+            </option>
+          ))}
+        </select>
+      </Field>
+      {assistant !== "local" && <ModelField model={model} suggestions={server.known_models} onChange={setModel} />}
+      <Field label="Name (optional)" hint="Use a pseudonym, never a participant's own name.">
+        <input maxLength={120} value={name} onChange={(event) => setName(event.target.value)} />
+      </Field>
+      <ErrorNotice error={create.error} />
+      <Button type="submit" variant="primary" busy={create.isPending}>
+        Create session
+      </Button>
+    </form>
+  );
+}
+
+interface PuzzleChoiceProps {
+  puzzles: PuzzleRecord[];
+  chosen: string;
+  onChoose: (id: string) => void;
+}
+
+function PuzzleChoice({ puzzles, chosen, onChoose }: PuzzleChoiceProps) {
+  return (
+    <fieldset>
+      <legend>Puzzle</legend>
+      <div className="puzzle-choice">
+        {puzzles.map((puzzle) => (
+          <label key={puzzle.id}>
+            <input
+              type="radio"
+              name="puzzle"
+              checked={puzzle.id === chosen}
+              data-autofocus={puzzle.id === chosen || undefined}
+              onChange={() => onChoose(puzzle.id)}
+            />
+            <img src={pictureUrl(puzzle.id, 320)} alt="" loading="lazy" />
+            <strong>{puzzle.name}</strong>
+            <span className="muted">{describeGrid(puzzle)}</span>
+          </label>
+        ))}
+      </div>
+    </fieldset>
+  );
+}
+
+interface ModelFieldProps {
+  model: string;
+  suggestions: string[];
+  onChange: (model: string) => void;
+}
+
+function ModelField({ model, suggestions, onChange }: ModelFieldProps) {
+  const listId = useId();
+  const keys = suggestions.length ? "" : " No provider's key is set: put one in .env and restart the server.";
+  return (
+    <Field label="Model" hint={`openai/ID, gemini/ID, anthropic/ID or compatible/ID.${keys}`}>
+      <input required list={listId} maxLength={120} value={model} onChange={(event) => onChange(event.target.value)} />
+      <datalist id={listId}>
+        {suggestions.map((name) => (
+          <option key={name} value={name} />
+        ))}
+      </datalist>
+    </Field>
+  );
+}

@@ -1,0 +1,7 @@
+import { Radio } from "lucide-react";
+import type { Section } from "../shell/section";
+
+export const section: Section = {
+  nav: { label: "Sessions", to: "/", icon: Radio, order: 10 },
+  routes: [{ index: true, lazy: { Component: async () => (await import("./OverviewPage")).OverviewPage } }],
+};

@@ -1,0 +1,12 @@
+import type { LucideIcon } from "lucide-react";
+import type { RouteObject } from "react-router";
+
+/** A part of the app. Each `src/<part>/routes.ts(x)` exports one as `section`, and is found by that name. */
+export interface Section {
+  /** Its entry in the top bar, where lower orders come first. */
+  nav?: { label: string; to: string; icon: LucideIcon; order: number };
+  /** Inside the shell, for researchers and analysts. */
+  routes?: RouteObject[];
+  /** Without navigation or any call to the API, for those whose link reaches one thing. */
+  bareRoutes?: RouteObject[];
+}

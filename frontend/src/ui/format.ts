@@ -1,0 +1,27 @@
+/** 75 is "1:15", and 3675 is "1:01:15". */
+export function formatClock(seconds: number) {
+  const whole = Math.max(0, Math.floor(seconds));
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  const two = (value: number) => String(value).padStart(2, "0");
+  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
+}
+
+export function formatDuration(seconds: number) {
+  const ms = Math.round(seconds * 1000);
+  return Math.abs(ms) < 1000 ? `${ms} ms` : `${seconds.toFixed(Math.abs(seconds) < 10 ? 2 : 1)} s`;
+}
+
+const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export function formatDateTime(iso: string) {
+  return DATE_TIME.format(new Date(iso));
+}
+
+export function plural(count: number, noun: string) {
+  return `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** "model_first_token" is "Model first token". */
+export function humanize(name: string) {
+  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+}

@@ -1,0 +1,15 @@
+export { Badge, type Tone } from "./Badge";
+export { Button, ButtonLink } from "./Button";
+export { Card } from "./Card";
+export { CopyText } from "./CopyText";
+export { Confirm, Dialog } from "./Dialog";
+export { Facts } from "./Facts";
+export { Checkbox, Field } from "./Field";
+export * from "./format";
+export { ErrorNotice, Notice } from "./Notice";
+export { Page, useTitle } from "./Page";
+export { Piece } from "./Piece";
+export { Empty, Loaded, Loading } from "./States";
+export { useNow } from "./useNow";
+export { readPreference, usePreference } from "./usePreference";
+export { type Shortcuts, useShortcuts } from "./useShortcuts";
