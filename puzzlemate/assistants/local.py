@@ -1,0 +1,116 @@
+"""The assistant that needs nothing: our vision engine sees, and our own phrasing speaks."""
+
+import asyncio
+import logging
+import threading
+import time
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from typing import Protocol
+
+from puzzlemate import guidance, vision
+from puzzlemate.assistants.interface import Exchange, Memory, Reply, Request
+from puzzlemate.errors import BadInputError
+from puzzlemate.events import AnswerStatus
+from puzzlemate.images import decode_image
+from puzzlemate.media import Attention, Frame, Image, Puzzle
+from puzzlemate.tokens import cut_to_tokens
+from puzzlemate.vision.state import PuzzleState
+
+MAX_EXCHANGES = 20
+MAX_ENGINES = 4
+_NO_PICTURE = "I can't see anything. Please check the camera, then ask again."
+_NO_REFERENCE = "I can't use this puzzle's picture. Please load another one."
+_FAILED = "Something went wrong as I looked. Please ask again."
+
+_log = logging.getLogger(__name__)
+_building = threading.Lock()
+
+
+class Watcher(Protocol):
+    def watch(
+        self, frames: Sequence[Image], attention: Sequence[Attention], previous: PuzzleState | None
+    ) -> PuzzleState: ...
+
+
+def shared_engine(puzzle: Puzzle) -> Watcher:
+    """Blocks while a reference is prepared. The last few are kept for all sessions of this process."""
+    with _building:
+        return _engine(puzzle)
+
+
+@lru_cache(maxsize=MAX_ENGINES)
+def _engine(puzzle: Puzzle) -> Watcher:
+    return vision.Engine(decode_image(puzzle.reference, "The puzzle's picture"), puzzle.grid)
+
+
+class LocalAssistant:
+    def __init__(self, max_tokens: int | None = 35, engine_for: Callable[[Puzzle], Watcher] = shared_engine) -> None:
+        self._max_tokens = max_tokens or None
+        self._engine_for = engine_for
+
+    async def prepare(self, puzzle: Puzzle) -> None:
+        await asyncio.to_thread(self._engine_for, puzzle)
+
+    async def answer(self, request: Request, memory: Memory) -> AsyncGenerator[str | Reply, None]:
+        try:
+            reply = await self._reply(request, memory)
+        except BadInputError as error:
+            reply = self._failure(_NO_REFERENCE, "error", memory, str(error))
+        except Exception as error:  # The wearer must hear of any failure; silence would leave them waiting.
+            _log.exception("The local assistant failed on %r", request.query)
+            reply = self._failure(_FAILED, "error", memory, f"{type(error).__name__}: {error}")
+        if reply.text:
+            yield reply.text
+        yield reply
+
+    async def aclose(self) -> None:
+        """Engines outlive an assistant, and there is nothing else to release."""
+
+    async def _reply(self, request: Request, memory: Memory) -> Reply:
+        question = guidance.understand(request.query, request.follow_up)
+        if question.intent is guidance.Intent.MUSING:
+            return Reply("", "ignored", memory)
+        notes = memory.guidance if isinstance(memory.guidance, guidance.Notes) else guidance.Notes()
+        if question.intent is guidance.Intent.REPEAT and memory.exchanges:
+            notes = replace(notes, said=memory.exchanges[-1].answer)  # `grounded` speaks a model's words, not ours.
+        if guidance.needs_look(question, notes):
+            return await asyncio.to_thread(self._look_and_reply, request, memory, question, notes)
+        return _reply_with(guidance.respond(question, None, notes, self._max_tokens), request, memory)
+
+    def _look_and_reply(
+        self, request: Request, memory: Memory, question: guidance.Question, notes: guidance.Notes
+    ) -> Reply:
+        started = time.perf_counter()
+        decoded = _decode(request.frames)
+        if not decoded:
+            cause = "No frame could be decoded." if request.frames else "The camera sent no frames."
+            return self._failure(_NO_PICTURE, "no_picture", memory, cause)
+        indices, images = list(decoded), list(decoded.values())
+        attention = [request.frames[index].attention for index in indices]
+        state = self._engine_for(request.puzzle).watch(images, attention, notes.seen)
+        vision_ms = (time.perf_counter() - started) * 1000
+        aim = attention[state.frame_index]
+        answer = guidance.respond(question, state, notes, self._max_tokens, aim.fingertip_xy or aim.gaze_xy)
+        seen = replace(state, frame_index=indices[state.frame_index])
+        return replace(_reply_with(answer, request, memory), seen=seen, stage_ms={"vision": vision_ms})
+
+    def _failure(self, words: str, status: AnswerStatus, memory: Memory, error: str) -> Reply:
+        """The memory stays as it was, so a plan goes on once the fault has passed."""
+        return Reply(cut_to_tokens(words, self._max_tokens), status, memory, error=error)
+
+
+def _decode(frames: Sequence[Frame]) -> dict[int, Image]:
+    """By index, leaving out damaged frames and any from before a change of size."""
+    images: dict[int, Image] = {}
+    for index, frame in enumerate(frames):
+        with suppress(BadInputError):
+            images[index] = decode_image(frame.jpeg)
+    return {index: image for index, image in images.items() if image.shape == images[max(images)].shape}
+
+
+def _reply_with(answer: guidance.Answer, request: Request, memory: Memory) -> Reply:
+    exchanges = (*memory.exchanges, Exchange(request.query, answer.text))[-MAX_EXCHANGES:]
+    return Reply(answer.text, "ok", Memory(exchanges, answer.notes), raw_reply=answer.text)

@@ -1,0 +1,71 @@
+"""Colour words, with a margin between what is plainly a colour and what someone might call so."""
+
+import colorsys
+from typing import NamedTuple
+
+from puzzlemate.vision.state import Piece, Rgb
+
+Span = tuple[float, float]
+
+
+class _Shades(NamedTuple):
+    hue_deg: Span
+    """May start below zero, to wrap through red."""
+    saturation: Span
+    value: Span
+
+    def holds(self, rgb: Rgb) -> bool:
+        hue, saturation, value = colorsys.rgb_to_hsv(*(channel / 255 for channel in rgb))
+        return (
+            (hue * 360 - self.hue_deg[0]) % 360 <= self.hue_deg[1] - self.hue_deg[0]
+            and self.saturation[0] <= saturation <= self.saturation[1]
+            and self.value[0] <= value <= self.value[1]
+        )
+
+
+_ANY_HUE = (0, 360)
+# Teal, beige, olive and the like are plainly nothing, and arguably each of their neighbours.
+_PLAINLY = {
+    "red": _Shades((-12, 9), (0.65, 1), (0.5, 1)),
+    "orange": _Shades((20, 35), (0.65, 1), (0.82, 1)),
+    "yellow": _Shades((48, 62), (0.5, 1), (0.78, 1)),
+    "green": _Shades((82, 150), (0.35, 1), (0.3, 1)),
+    "blue": _Shades((198, 240), (0.35, 1), (0.38, 1)),
+    "purple": _Shades((268, 295), (0.35, 1), (0.35, 0.9)),
+    "pink": _Shades((315, 345), (0.25, 0.6), (0.82, 1)),
+    "brown": _Shades((18, 36), (0.45, 1), (0.28, 0.58)),
+    "black": _Shades(_ANY_HUE, (0, 1), (0, 0.13)),
+    "white": _Shades(_ANY_HUE, (0, 0.08), (0.88, 1)),
+    "grey": _Shades(_ANY_HUE, (0, 0.08), (0.38, 0.68)),
+}
+_ARGUABLY = {
+    "red": _Shades((-35, 22), (0.3, 1), (0.2, 1)),
+    "orange": _Shades((6, 50), (0.28, 1), (0.5, 1)),
+    "yellow": _Shades((33, 80), (0.18, 1), (0.48, 1)),
+    "green": _Shades((55, 195), (0.1, 1), (0.1, 1)),
+    "blue": _Shades((165, 268), (0.08, 1), (0.12, 1)),
+    "purple": _Shades((238, 335), (0.1, 1), (0.12, 1)),
+    "pink": _Shades((-75, 22), (0.08, 0.9), (0.5, 1)),
+    "brown": _Shades((-10, 58), (0.14, 1), (0.1, 0.85)),
+    "black": _Shades(_ANY_HUE, (0, 1), (0, 0.32)),
+    "white": _Shades(_ANY_HUE, (0, 0.26), (0.66, 1)),
+    "grey": _Shades(_ANY_HUE, (0, 0.28), (0.15, 0.9)),
+}
+COLOURS = tuple(_PLAINLY)
+
+
+def plain_share(piece: Piece, colour: str) -> float:
+    """How much of the piece anyone would call that colour."""
+    return sum(share for rgb, share in piece.colours if _PLAINLY[colour].holds(rgb))
+
+
+def arguable_share(piece: Piece, colour: str) -> float:
+    """How much of the piece someone might call that colour: all of it, if its colours are not known."""
+    if not piece.colours:
+        return 1.0
+    return sum(share for rgb, share in piece.colours if _ARGUABLY[colour].holds(rgb))
+
+
+def likely_share(piece: Piece, colour: str) -> float:
+    """For matching a colour that the wearer names."""
+    return (plain_share(piece, colour) + arguable_share(piece, colour)) / 2 if piece.colours else 0.0

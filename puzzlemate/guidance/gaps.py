@@ -1,0 +1,108 @@
+"""Words for one place in the puzzle."""
+
+from collections.abc import Iterator, Set
+
+from puzzlemate.guidance.view import View
+from puzzlemate.guidance.wording import Phrase, ordinal
+from puzzlemate.media import Point, Slot
+from puzzlemate.vision.state import PuzzleState
+
+_BESIDE = {(0, -1): "just left of", (0, 1): "just right of", (-1, 0): "just above", (1, 0): "just below"}
+_DOWN = ("at the top", "a quarter down", "halfway down", "three quarters down", "at the bottom")
+_ACROSS = ("at the left", "a quarter across", "halfway across", "three quarters across", "at the right")
+
+
+class Places:
+    def __init__(self, state: PuzzleState, view: View, laid: Set[Slot] = frozenset()) -> None:
+        """`laid`: places that the wearer has filled, though no board is seen yet."""
+        cells = state.board.cells if state.board else {}
+        self._view = view
+        self._open = {slot for slot, cell in cells.items() if cell != "filled"}
+        self._empty = {slot for slot, cell in cells.items() if cell == "empty"}
+        self._placed = {view.seen(slot) for slot in laid | (cells.keys() - self._empty)}
+        self._all_seen = "unknown" not in cells.values()
+        self._rows = {row for row, _ in self._placed}
+        self._cols = {col for _, col in self._placed}
+        self._the = "the picture's" if view.of_picture else "the"
+
+    def place(self, slot: Slot, brief: bool = False) -> Phrase:
+        """What follows "it goes"."""
+        if self._open == self._empty == {slot}:
+            return Phrase("in the only gap", 1)
+        cell = self.cell(slot, brief)
+        if not cell.clear and (beside := self._beside_placed(slot)):
+            return Phrase(beside, 3)
+        return Phrase(f"in {cell.text}", cell.effort, cell.clear)
+
+    def cell(self, slot: Slot, brief: bool = False) -> Phrase:
+        """By row and column, counted from the nearer edge that is there to count from."""
+        (row, col), (rows, cols) = self._view.seen(slot), self._view.grid
+        down = _line(row, rows, self._rows, "row", ("top", "bottom"))
+        across = _line(col, cols, self._cols, "column", ("left", "right"))
+        end = {0: "top", rows - 1: "bottom"}.get(row)
+        if rows == 1 or cols == 1:
+            text = (across if rows == 1 else down).text
+        elif end and col in (0, cols - 1):
+            text = f"{end} {'right' if col else 'left'} corner"
+        elif end and across.text.startswith("second"):
+            text = f"{end} row, beside the {across.text.split()[-1]} corner"
+        elif brief:
+            text = f"{down.text}, {across.text}".replace("column from", "from").replace("from the", "from")
+        else:
+            text = f"{down.text}, {across.text}"
+        return Phrase(f"{self._the} {text}", 1 + down.effort + across.effort, down.clear and across.clear)
+
+    def area(self, slot: Slot) -> str:
+        """A ninth of the puzzle, for a hint."""
+        (row, col), (rows, cols) = self._view.seen(slot), self._view.grid
+        return f"{self._the} {_ninth(((col + 0.5) / cols, (row + 0.5) / rows))}"
+
+    def _beside_placed(self, slot: Slot) -> str | None:
+        slanted_board = self._view.of_picture and self._empty
+        if slanted_board or not self._all_seen:
+            return None
+        row, col = self._view.seen(slot)
+        for name, (anchor_row, anchor_col) in self._landmarks():
+            if beside := _BESIDE.get((row - anchor_row, col - anchor_col)):
+                return f"{beside} the {name}placed piece"
+        return None
+
+    def _landmarks(self) -> Iterator[tuple[str, Slot]]:
+        if len(self._placed) == 1:
+            yield "", next(iter(self._placed))
+        if len(self._placed) <= 1:
+            return
+        ends = {"top": min(self._rows), "bottom": max(self._rows)}
+        sides = {"left": min(self._cols), "right": max(self._cols)}
+        lines = {f"{end} ": [slot for slot in self._placed if slot[0] == row] for end, row in ends.items()}
+        lines |= {f"{side}most ": [slot for slot in self._placed if slot[1] == col] for side, col in sides.items()}
+        yield from ((name, line[0]) for name, line in lines.items() if len(line) == 1)
+        for end, row in ends.items():
+            yield from ((f"{end} {side} ", (row, col)) for side, col in sides.items() if (row, col) in self._placed)
+
+
+def rough_place(ref_xy: Point) -> Phrase:
+    """What follows "it goes" when the grid is unknown."""
+    across, down = (min(4, max(0, round(fraction * 4))) for fraction in ref_xy)
+    text = f"roughly {_DOWN[down]}, {_ACROSS[across]} of the picture".replace("across of", "across")
+    return Phrase(text, 1 + (down not in (0, 4)) + (across not in (0, 4)), clear=False)
+
+
+def rough_area(ref_xy: Point) -> str:
+    return f"the picture's {_ninth(ref_xy)}"
+
+
+def _ninth(fractions: Point) -> str:
+    across, down = (min(2, max(0, int(fraction * 3))) for fraction in fractions)
+    return f"{('top', '', 'bottom')[down]} {('left', '', 'right')[across]}".strip() or "middle"
+
+
+def _line(index: int, count: int, placed: Set[int], noun: str, edges: tuple[str, str]) -> Phrase:
+    """An edge with no piece on it yet cannot be counted from."""
+    if index in (0, count - 1):
+        return Phrase(f"{edges[index > 0]} {noun}", 0)
+    if count == 3:
+        return Phrase(f"middle {noun}", 0.2)
+    starts = [(0 not in placed, index, edges[0]), (count - 1 not in placed, count - 1 - index, edges[1])]
+    missing, distance, edge = min(starts, key=lambda start: start[:2])
+    return Phrase(f"{ordinal(distance + 1)} {noun} from the {edge}", 0.3 * distance, clear=not missing)

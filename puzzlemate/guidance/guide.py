@@ -1,0 +1,103 @@
+"""A question and a look at the table in, words and new notes out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from puzzlemate.guidance import reports, steps, this_piece
+from puzzlemate.guidance.notes import Draft, Notes, say
+from puzzlemate.guidance.phrasings import Intent
+from puzzlemate.guidance.questions import Question
+from puzzlemate.guidance.scene import Scene
+from puzzlemate.guidance.wording import MAX_TOKENS, first_page, fits, join
+from puzzlemate.media import Point, Slot
+from puzzlemate.vision.state import Piece, PuzzleState
+
+_CAN_DO = "Ask what to do next, where a piece goes, which way to turn it, how far you are, or if anything is wrong."
+_FIXED = {
+    Intent.HELP: (join("I help with the jigsaw.", _CAN_DO), _CAN_DO),
+    Intent.OTHER: (join("I can't help with that.", _CAN_DO), "I can only help with the jigsaw."),
+    Intent.GREETING: ("I am listening. Ask me what to do next, or where a piece goes.", "I am listening."),
+    Intent.COURTESY: ("You are welcome.",),
+    Intent.WAIT: ("Take your time.",),
+}
+_NOTHING_SAID = "I have not said anything yet. Ask me what to do next."
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    """Empty only for thinking aloud."""
+    notes: Notes
+    """To pass with the next question, once this answer has been heard."""
+
+
+def needs_look(question: Question, notes: Notes) -> bool:
+    return question.intent in _FROM_A_LOOK and not _continues(question, notes)
+
+
+def respond(
+    question: Question,
+    state: PuzzleState | None,
+    notes: Notes | None = None,
+    max_tokens: int | None = MAX_TOKENS,
+    pointing: Point | None = None,
+) -> Answer:
+    """`state` may be None unless `needs_look`. `pointing` is the wearer's fingertip or gaze, in the state's pixels."""
+    notes = notes or Notes()
+    if question.intent is Intent.MUSING:
+        return Answer("", notes)
+    if question.intent is Intent.REPEAT:
+        return Answer(notes.said or first_page(_NOTHING_SAID, max_tokens)[0], notes)
+    if _continues(question, notes):
+        draft = say(notes, notes.unsaid)
+    elif question.intent in _FIXED:
+        draft = say(notes, *_FIXED[question.intent])
+    elif state is None:
+        raise ValueError("This question needs a look at the table.")
+    else:
+        laid = steps.laid_so_far(question, Scene(state), notes)
+        draft = _FROM_A_LOOK[question.intent](
+            question, Scene(state, laid, pointing), replace(notes, seen=state, laid=laid)
+        )
+    wording = next((text for text in draft.wordings if fits(text, max_tokens)), draft.wordings[-1])
+    said, unsaid = first_page(wording, max_tokens)
+    return Answer(said, replace(draft.notes, said=said, unsaid=unsaid))
+
+
+def advise(state: PuzzleState, max_tokens: int | None = MAX_TOKENS) -> str:
+    """The next step, with no memory of earlier ones."""
+    return respond(Question(Intent.NEXT_STEP), state, max_tokens=max_tokens).text
+
+
+def describe_piece(state: PuzzleState, piece: Piece) -> str:
+    """Words for one of `state.pieces` that fit no other, such as "the mostly blue piece nearest you"."""
+    return Scene(state).names.name(piece).text
+
+
+def describe_gap(state: PuzzleState, slot: Slot) -> str:
+    """What follows "it goes", such as "in the top row, beside the right corner". The state must have a grid."""
+    return Scene(state).places.place(slot).text
+
+
+def _continues(question: Question, notes: Notes) -> bool:
+    return question.intent is Intent.GO_ON and bool(notes.unsaid)
+
+
+def _check(question: Question, scene: Scene, notes: Notes) -> Draft:
+    return this_piece.check(question, scene, notes) or reports.mistakes(question, scene, notes)
+
+
+_FROM_A_LOOK: dict[Intent, Callable[[Question, Scene, Notes], Draft]] = {
+    **dict.fromkeys((Intent.NEXT_STEP, Intent.GO_ON, Intent.DONE, Intent.SKIP), steps.next_step),
+    **dict.fromkeys((Intent.WHERE, Intent.FIT, Intent.RIGHT_PIECE), this_piece.about_piece),
+    **dict.fromkeys((Intent.UPRIGHT, Intent.TURN, Intent.SHAPE), this_piece.about_piece),
+    Intent.ORDER: steps.order,
+    Intent.FIND: steps.find,
+    Intent.HINT: steps.hint,
+    Intent.WHICH_ONE: this_piece.which_one,
+    Intent.CHECK: _check,
+    Intent.PROGRESS: reports.progress,
+    Intent.COUNT: reports.count,
+    Intent.MISTAKES: reports.mistakes,
+    Intent.SPARES: reports.spares,
+}

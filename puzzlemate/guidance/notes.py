@@ -1,0 +1,41 @@
+"""What the guide remembers between questions."""
+
+from dataclasses import dataclass
+
+from puzzlemate.guidance.topics import Topic
+from puzzlemate.media import Slot
+from puzzlemate.vision.state import Piece, PuzzleState
+
+
+@dataclass(frozen=True)
+class Notes:
+    seen: PuzzleState | None = None
+    said: str = ""
+    unsaid: str = ""
+    """The rest of an answer that was too long."""
+    focus: Piece | None = None
+    """The piece last spoken of, which "it" means."""
+    step: Piece | None = None
+    """The piece that the wearer was last told to place."""
+    tellings: int = 0
+    """How often that step has been given."""
+    passed: tuple[Piece, ...] = ()
+    """Steps given and left undone, which now come last."""
+    taken_out: tuple[Slot, ...] = ()
+    """One entry for each time that the wearer was told to take out the piece there."""
+    laid: frozenset[Slot] = frozenset()
+    """Places filled while the joined pieces are too few to be seen as a board."""
+    plan: Topic | None = None
+    """Set while "next" walks through an order of steps for that part of the puzzle."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An answer in several wordings, fullest first. The first that keeps to the limit is spoken."""
+
+    wordings: tuple[str, ...]
+    notes: Notes
+
+
+def say(notes: Notes, *wordings: str) -> Draft:
+    return Draft(wordings, notes)

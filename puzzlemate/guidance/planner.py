@@ -1,0 +1,68 @@
+"""Which piece to place next."""
+
+from collections.abc import Sequence
+
+from puzzlemate.guidance.scene import Scene, same_place
+from puzzlemate.guidance.turns import is_upright
+from puzzlemate.guidance.view import neighbours, straight_sides
+from puzzlemate.media import Slot
+from puzzlemate.vision.state import SURE, Piece
+
+_CONSIDERED = 40
+"""Finding words for a piece costs time in step with the number of pieces, so only so many are tried."""
+_EASY_ENOUGH = 2.5
+
+
+def easiest(scene: Scene, pieces: Sequence[Piece], passed: Sequence[Piece] = ()) -> Piece:
+    """A sure piece with a neighbour to join, that plain words can single out; one passed over comes last."""
+    fresh = [piece for piece in pieces if not any(same_place(piece, other) for other in passed)] or pieces
+    ranked = sorted(fresh, key=lambda piece: (_doubt(scene, piece, scene.placed), _place_effort(scene, piece)))
+    best_doubt = _doubt(scene, ranked[0], scene.placed)
+    costs: list[tuple[float, Piece]] = []
+    for piece in ranked[:_CONSIDERED]:
+        name = scene.names.clear_name(piece)
+        doubt = _doubt(scene, piece, scene.placed) - best_doubt
+        costs.append((5 * doubt + (name.effort if name else 12) + _place_effort(scene, piece), piece))
+        if len(costs) >= 10 and name and name.effort < _EASY_ENOUGH:
+            break
+    return min(costs, key=lambda cost: cost[0])[1]
+
+
+def first_in_order(scene: Scene, pieces: Sequence[Piece], told: Sequence[Piece]) -> Piece:
+    """In reading order among those with a neighbour, counting the steps already told as done."""
+    placed = scene.placed | {piece.slot for piece in told if piece.slot is not None}
+
+    def order(piece: Piece) -> tuple[float, ...]:
+        slot = scene.slot_of(piece)
+        position = scene.view.seen(slot) if scene.view and slot else (piece.ref_xy or (0, 0))[::-1]
+        return not _joins(slot, placed), *position
+
+    return min(pieces, key=order)
+
+
+def has_neighbour(scene: Scene, piece: Piece, told: Sequence[Piece] = ()) -> bool:
+    """True also when there is nothing to join yet, or a hidden place might hold a neighbour."""
+    placed = scene.placed | {one.slot for one in told if one.slot is not None} | set(scene.slots("unknown"))
+    return _joins(scene.slot_of(piece), placed)
+
+
+def _joins(slot: Slot | None, placed: frozenset[Slot]) -> bool:
+    return slot is None or not placed or any(neighbour in placed for neighbour in neighbours(slot))
+
+
+def _doubt(scene: Scene, piece: Piece, placed: frozenset[Slot]) -> int:
+    slot = scene.slot_of(piece)
+    unsure = 0 if piece.confidence >= SURE else 1 if piece.confidence >= 0.5 else 4
+    hidden = slot is not None and scene.cells.get(slot) == "unknown"
+    return unsure + hidden + 3 * (not _joins(slot, placed))
+
+
+def _place_effort(scene: Scene, piece: Piece) -> float:
+    place, slot = scene.place_of(piece), scene.slot_of(piece)
+    effort = 0.5 * place.effort + 3 * (not place.clear) + 2 * (1 - piece.confidence)
+    effort += 0.2 * (piece.turn_cw_deg is None or not is_upright(piece.turn_cw_deg))
+    if slot is None or scene.state.grid is None:
+        return effort
+    if not scene.placed:
+        return effort - 2.5 * straight_sides(slot, scene.state.grid)
+    return effort - 0.2 * sum(neighbour in scene.placed for neighbour in neighbours(slot))

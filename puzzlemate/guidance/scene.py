@@ -1,0 +1,120 @@
+"""One look at the table, with the words for what lies on it."""
+
+import math
+from collections.abc import Set
+
+from puzzlemate.guidance.gaps import Places, rough_area, rough_place
+from puzzlemate.guidance.pieces import PieceNames
+from puzzlemate.guidance.view import View
+from puzzlemate.guidance.wording import Phrase
+from puzzlemate.media import Point, Slot
+from puzzlemate.vision.state import CellState, Hindrance, Piece, PuzzleState
+
+WORTH_A_GUESS = 0.2
+"""Below this confidence a place is not spoken at all."""
+
+_REQUESTS: dict[Hindrance, str] = {
+    "too_dark": "Add more light.",
+    "blurred": "Hold your head still.",
+    "too_far": "Lean closer.",
+    "crowded": "Spread the pieces out.",
+    "glare": "Lean away from the glare.",
+    "hand_over_board": "Move your hand away.",
+    "board_cut_off": "Look at the whole puzzle.",
+}
+_OF_THE_BOARD = ("hand_over_board", "board_cut_off")
+SPREAD_OUT = _REQUESTS["crowded"]
+
+
+class Scene:
+    def __init__(self, state: PuzzleState, laid: Set[Slot] = frozenset(), pointing: Point | None = None) -> None:
+        """`laid`: places filled before any board is seen. `pointing`: the wearer's fingertip or gaze."""
+        self.state = state
+        self.pointing = pointing
+        self.view = View.of(state, state.grid) if state.grid else None
+        self.cells = state.board.cells if state.board and self.view else {}
+        self.laid = frozenset(() if self.cells else laid)
+        self.placed = self.laid | frozenset(self.slots("filled"))
+        self.names = PieceNames(state, {piece for piece in state.pieces if piece.slot in self.laid})
+        self._places = Places(state, self.view, self.laid) if self.view else None
+
+    @property
+    def places(self) -> Places:
+        if self._places is None:
+            raise ValueError("A state without a grid has no rows and columns to speak of.")
+        return self._places
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.cells) and len(self.placed) == len(self.cells)
+
+    def slots(self, cell: CellState) -> list[Slot]:
+        return sorted(slot for slot, state in self.cells.items() if state == cell)
+
+    def slot_of(self, piece: Piece) -> Slot | None:
+        return piece.slot if self.view else None
+
+    def is_located(self, piece: Piece) -> bool:
+        known = self.slot_of(piece) is not None or piece.ref_xy is not None
+        return known and piece.role != "foreign" and piece.confidence >= WORTH_A_GUESS
+
+    def is_spare(self, piece: Piece) -> bool:
+        return piece.role == "duplicate" or (piece.slot is not None and self.cells.get(piece.slot) == "filled")
+
+    def wanted(self) -> list[Piece]:
+        """Loose pieces with a known place that is still to be filled."""
+        pieces = (piece for piece in self.state.pieces if piece.slot not in self.laid)
+        return [piece for piece in pieces if self.is_located(piece) and not self.is_spare(piece)]
+
+    def place_of(self, piece: Piece, brief: bool = False) -> Phrase:
+        """For a located piece."""
+        slot = self.slot_of(piece)
+        return rough_place(piece.ref_xy or (0.5, 0.5)) if slot is None else self.places.place(slot, brief)
+
+    def area_of(self, piece: Piece) -> str:
+        slot = self.slot_of(piece)
+        return rough_area(piece.ref_xy or (0.5, 0.5)) if slot is None else self.places.area(slot)
+
+    def find_again(self, earlier: Piece) -> Piece | None:
+        """The same piece in this look: known by its place in the picture, or else by where it lies."""
+        same = [piece for piece in self.state.pieces if same_place(piece, earlier)]
+        if earlier.slot is None and earlier.ref_xy is None:
+            same = [piece for piece in self.state.pieces if math.dist(piece.xy, earlier.xy) < _width(earlier) / 2]
+        return min(same, key=lambda one: (one.role != earlier.role, math.dist(one.xy, earlier.xy)), default=None)
+
+    def nearest_slot(self, point: Point, slots: list[Slot]) -> Slot | None:
+        centres = self.state.board.centres if self.state.board else {}
+        return min(
+            (slot for slot in slots if slot in centres), key=lambda s: math.dist(centres[s], point), default=None
+        )
+
+    def indicated_slot(self, held: Piece | None = None) -> Slot | None:
+        """The gap that the wearer points at, or holds a piece over."""
+        board, point = self.state.board, held.xy if held and held.handling == "held" else self.pointing
+        if board is None or point is None or (slot := self.nearest_slot(point, self.slots("empty"))) is None:
+            return None
+        cell_px = math.dist(board.corners[0], board.corners[2]) / math.hypot(*self.state.grid or (1, 1))
+        return slot if math.dist(board.centres[slot], point) < 0.7 * cell_px else None
+
+    def request(self, otherwise: str = _REQUESTS["too_far"]) -> str:
+        """What would help most to see the pieces."""
+        return next((_REQUESTS[cause] for cause in self.state.hindrances if cause not in _OF_THE_BOARD), otherwise)
+
+    def board_request(self) -> str:
+        """What would help most to see the board."""
+        causes = sorted(self.state.hindrances, key=lambda cause: cause not in _OF_THE_BOARD)
+        return _REQUESTS[causes[0] if causes else "board_cut_off"]
+
+
+def same_place(one: Piece, other: Piece) -> bool:
+    if one.slot is not None or other.slot is not None:
+        return one.slot == other.slot
+    return one.ref_xy is not None and other.ref_xy is not None and math.dist(one.ref_xy, other.ref_xy) < 0.04
+
+
+def has_moved(piece: Piece, earlier: Piece) -> bool:
+    return math.dist(piece.xy, earlier.xy) > _width(earlier)
+
+
+def _width(piece: Piece) -> float:
+    return piece.box[2] - piece.box[0]

@@ -1,0 +1,239 @@
+"""Answers that give a step: what next, in what order, which piece, a hint."""
+
+from dataclasses import replace
+
+from puzzlemate.guidance import planner
+from puzzlemate.guidance.notes import Draft, Notes, say
+from puzzlemate.guidance.phrasings import Intent
+from puzzlemate.guidance.questions import Question
+from puzzlemate.guidance.scene import SPREAD_OUT, Scene, has_moved, same_place
+from puzzlemate.guidance.topics import Topic
+from puzzlemate.guidance.turns import describe_turn, is_upright
+from puzzlemate.guidance.wording import counted, join
+from puzzlemate.media import Slot
+from puzzlemate.vision.state import SURE, Piece
+
+COMPLETE = "The puzzle is complete. Well done!"
+ONLY_COLOURS = "I only know colours and places."
+LOOK_AT_PIECES = "Look at the loose pieces."
+_MAX_TELLINGS = 2
+"""A step that has failed this often is put aside, so that nobody is stuck on words that do not work for them."""
+
+
+def next_step(question: Question, scene: Scene, notes: Notes) -> Draft:
+    if question.topic.narrows:
+        return find(question, scene, notes)
+    if notes.plan is not None and question.intent in (Intent.GO_ON, Intent.DONE, Intent.SKIP):
+        return _next_in_plan(scene, notes, notes.plan)
+    notes = replace(notes, plan=None)
+    done = was_done(scene, notes)
+    if (slot := _urgent_mistake(scene, notes)) is not None:
+        return take_out(scene, notes, slot)
+    pieces = _ready(scene)
+    if not pieces:
+        return _no_step(scene, notes)
+    last = next((piece for piece in pieces if notes.step and same_place(piece, notes.step)), None)
+    if last is None or done:
+        return give(scene, notes, planner.easiest(scene, pieces, notes.passed), "Good." if done else "")
+    if notes.tellings == 0 and question.intent is not Intent.SKIP:
+        return give(scene, notes, last)
+    moving_on = question.intent in (Intent.GO_ON, Intent.SKIP) or notes.tellings >= _MAX_TELLINGS
+    if moving_on and (others := [piece for piece in pieces if piece is not last]):
+        notes = replace(notes, passed=(*notes.passed, last)[1 - len(pieces) :])
+        opening = "That gap is still open." if done is False and question.intent is not Intent.SKIP else ""
+        return give(scene, notes, planner.easiest(scene, others, notes.passed), opening)
+    opening = "It is the only step I see." if question.intent is Intent.SKIP else "Not in yet."
+    return give(scene, notes, last, opening)
+
+
+def order(question: Question, scene: Scene, notes: Notes) -> Draft:
+    pieces = [piece for piece in _ready(scene) if question.topic.holds_piece(piece, scene.view)]
+    if not pieces:
+        return find(question, scene, notes)
+    notes = replace(notes, plan=question.topic, passed=())
+    return give(
+        scene, notes, planner.first_in_order(scene, pieces, ()), f"{counted(len(pieces), 'step')}.", len(pieces) > 1
+    )
+
+
+def find(question: Question, scene: Scene, notes: Notes) -> Draft:
+    topic, notes = question.topic, replace(notes, plan=None)
+    if not topic.narrows and (gap := _gap_meant(question, scene)) is not None:
+        return _piece_for(scene, notes, gap)
+    if scene.view and topic.has_place and not topic.colours:
+        slots = [slot for slot in scene.view.picture_grid.slots() if topic.holds_slot(slot, scene.view)]
+        unfilled = [slot for slot in slots if slot not in scene.placed]
+        if not slots:
+            return say(notes, f"There is no such place. The puzzle has {_size(scene)}.")
+        if len(slots) == 1 or len(unfilled) == 1:
+            return _piece_for(scene, notes, (unfilled or slots)[0])
+        if not unfilled:
+            return say(notes, "Those pieces are all in place already.")
+    if pieces := _matching(scene, topic):
+        return give(scene, notes, planner.easiest(scene, pieces), _topic_caveat(topic))
+    return _nothing_for(topic, scene, notes)
+
+
+def hint(question: Question, scene: Scene, notes: Notes) -> Draft:
+    """The piece and its neighbourhood, leaving the wearer something to do. A second hint gives the whole step."""
+    pieces = _matching(scene, question.topic)
+    if not pieces:
+        return _nothing_for(question.topic, scene, notes)
+    if notes.step and notes.tellings == 0 and (hinted := scene.find_again(notes.step)) in pieces and hinted:
+        return give(scene, notes, hinted)
+    piece = planner.easiest(scene, pieces, notes.passed)
+    belongs = f"{'It' if piece.confidence >= SURE else 'I think it'} belongs near {scene.area_of(piece)}."
+    core = join(f"Look at {scene.names.name(piece).text}.", belongs)
+    opening = _topic_caveat(question.topic) or "Here is a hint."
+    notes = replace(notes, step=piece, focus=piece, tellings=0, plan=None)
+    return say(notes, join(opening, core, "Say next for more."), join(opening, core), core)
+
+
+def give(scene: Scene, notes: Notes, piece: Piece, opening: str = "", more: bool = False) -> Draft:
+    """One whole step. As room runs out the extras go, but a doubt is always voiced."""
+    name = scene.names.name(piece)
+    take = f"{'Use' if piece.handling == 'held' else 'Take'} {name.text}."
+    turn = "" if piece.turn_cw_deg is None else describe_turn(piece.turn_cw_deg)
+    if piece.confidence < SURE:
+        closing = scene.request()
+    elif not name.clear:
+        closing = SPREAD_OUT
+    elif not planner.has_neighbour(scene, piece, notes.passed if notes.plan else ()):
+        closing = "It has no neighbour yet."
+    else:
+        closing = "Then say next." if more else ""
+    full, brief = (join(take, turn, goes(scene, piece, brief)) for brief in (False, True))
+    tellings = notes.tellings + 1 if notes.step and same_place(piece, notes.step) else 1
+    wordings = (
+        join(start, core, end)
+        for start, end in ((opening, closing), (opening, ""), ("", closing), ("", ""))
+        for core in (full, brief)
+    )
+    return say(replace(notes, step=piece, focus=piece, tellings=tellings), *wordings)
+
+
+def goes(scene: Scene, piece: Piece, brief: bool = False) -> str:
+    return f"{'It' if piece.confidence >= SURE else 'I think it'} goes {scene.place_of(piece, brief).text}."
+
+
+def take_out(scene: Scene, notes: Notes, slot: Slot, opening: str = "One piece is wrong.") -> Draft:
+    home = scene.state.board.belongs_at.get(slot) if scene.state.board else None
+    reason = "It needs turning." if home == slot else "It belongs elsewhere." if home else "It does not match there."
+    fuller = f"It belongs in {scene.places.cell(home, brief=True).text}." if home and home != slot else reason
+    action = f"Take out the piece in {scene.places.cell(slot).text}."
+    notes = replace(notes, step=None, focus=None, taken_out=(*notes.taken_out, slot)[-20:])
+    return say(notes, join(opening, action, fuller), join(opening, action, reason), join(action, reason))
+
+
+def was_done(scene: Scene, notes: Notes) -> bool | None:
+    """Whether the last step has been carried out; None where there was none, or that cannot be seen."""
+    slot = notes.step.slot if notes.step else None
+    if slot is None or (slot not in scene.placed and scene.cells.get(slot, "unknown") == "unknown"):
+        return None
+    return slot in scene.placed
+
+
+def laid_so_far(question: Question, scene: Scene, notes: Notes) -> frozenset[Slot]:
+    """The first pieces of a puzzle make no board that can be seen, so the wearer's word and their moves count."""
+    if scene.cells:
+        return frozenset()
+    step = notes.step
+    if step is None or step.slot is None or notes.tellings == 0:
+        return notes.laid
+    now = scene.find_again(step)
+    if now is None:
+        laid = question.intent in (Intent.DONE, Intent.GO_ON, Intent.NEXT_STEP) and bool(scene.state.pieces)
+    else:
+        handled = has_moved(now, step) or not is_upright(step.turn_cw_deg or 0) or notes.tellings >= _MAX_TELLINGS
+        said_so = question.intent in (Intent.DONE, Intent.GO_ON)
+        laid = now.handling != "held" and is_upright((now.turn_cw_deg or 0) / 2) and (handled or said_so)
+    return notes.laid | {step.slot} if laid else notes.laid
+
+
+def _ready(scene: Scene) -> list[Piece]:
+    return [piece for piece in scene.wanted() if piece.slot is None or scene.cells.get(piece.slot) != "wrong"]
+
+
+def _matching(scene: Scene, topic: Topic) -> list[Piece]:
+    pieces = [piece for piece in _ready(scene) if topic.holds_piece(piece, scene.view)]
+    most = max(map(topic.colour_share, pieces), default=0)
+    return [piece for piece in pieces if topic.colour_share(piece) >= 0.6 * most]
+
+
+def _next_in_plan(scene: Scene, notes: Notes, plan: Topic) -> Draft:
+    if (slot := _urgent_mistake(scene, notes)) is not None and notes.step and notes.step.slot == slot:
+        return take_out(scene, notes, slot)
+    told = (*notes.passed, notes.step) if notes.step else notes.passed
+    pieces = [piece for piece in _ready(scene) if plan.holds_piece(piece, scene.view)]
+    left = [piece for piece in pieces if not any(same_place(piece, other) for other in told)]
+    if not left:
+        ending = COMPLETE if scene.complete else "That was the last step of the plan."
+        return say(replace(notes, plan=None, passed=(), step=None), ending)
+    opening = "Good." if was_done(scene, notes) else "Last step." if len(left) == 1 else ""
+    return give(scene, replace(notes, passed=told), planner.first_in_order(scene, left, told), opening)
+
+
+def _urgent_mistake(scene: Scene, notes: Notes) -> Slot | None:
+    """A misplaced piece that is beyond doubt or in the way. The rest wait until asked for, or until nothing else is left."""
+    known = scene.state.board.belongs_at if scene.state.board else {}
+    blocked = {piece.slot for piece in scene.wanted() if piece.confidence >= SURE}
+    last = notes.step.slot if notes.step else None
+    wrong = [slot for slot in scene.slots("wrong") if notes.taken_out.count(slot) < _MAX_TELLINGS]
+    urgent = [slot for slot in wrong if slot == last or slot in known or slot in blocked]
+    return min(urgent, key=lambda slot: slot != last, default=None)
+
+
+def _no_step(scene: Scene, notes: Notes) -> Draft:
+    notes = replace(notes, step=None)
+    pieces = scene.state.pieces
+    if scene.complete:
+        return say(notes, COMPLETE)
+    if wrong := scene.slots("wrong"):
+        return take_out(scene, notes, min(wrong, key=notes.taken_out.count))
+    if scene.cells and not scene.slots("empty"):
+        return say(notes, join("I see no gaps, but part of the puzzle is hidden.", scene.board_request()))
+    if not pieces and scene.state.board is None:
+        return say(notes, join("I can't see the puzzle.", scene.request("Look at the whole puzzle.")))
+    if not pieces:
+        return say(notes, join("I see no loose pieces.", scene.request(LOOK_AT_PIECES)))
+    if all(scene.is_spare(piece) or piece.role == "foreign" or piece.slot in scene.laid for piece in pieces):
+        return say(notes, join("No piece that I see fits a gap.", scene.request(LOOK_AT_PIECES)))
+    return say(notes, join("I can't place any piece yet.", scene.request()))
+
+
+def _gap_meant(question: Question, scene: Scene) -> Slot | None:
+    if not question.says("here|there|(?:this|that|the)(?: [a-z]+)? (?:gap|hole|spot|space|slot|place)"):
+        return None
+    width, height = scene.state.size
+    return scene.indicated_slot() or scene.nearest_slot((width / 2, height / 2), scene.slots("empty"))
+
+
+def _piece_for(scene: Scene, notes: Notes, slot: Slot) -> Draft:
+    where = scene.places.cell(slot).text
+    if slot in scene.placed:
+        return say(notes, f"It is already in place. That is {where}.")
+    if scene.cells.get(slot) == "wrong":
+        return take_out(scene, notes, slot, "A wrong piece is there.")
+    if pieces := [piece for piece in scene.wanted() if piece.slot == slot]:
+        return give(scene, notes, max(pieces, key=lambda piece: piece.confidence))
+    if scene.cells.get(slot) == "unknown":
+        return say(notes, join(f"I can't see {where}, or a loose piece for it.", scene.board_request()))
+    return say(notes, join("I can't find it.", f"I see no loose piece for {where}.", scene.request(LOOK_AT_PIECES)))
+
+
+def _nothing_for(topic: Topic, scene: Scene, notes: Notes) -> Draft:
+    if not topic.narrows or not _ready(scene):
+        return _no_step(scene, notes)
+    kind = topic.colours[0] if topic.colours and not topic.scenery else topic.shape
+    simple = kind and topic in (Topic(shape=topic.shape), Topic(topic.colours))
+    lack = f"I see no loose {kind} piece to place." if simple else "I see no loose piece for that part."
+    return say(replace(notes, step=None), join(lack, "Say next for another piece."))
+
+
+def _topic_caveat(topic: Topic) -> str:
+    return ONLY_COLOURS if topic.unknown_thing else "Going by colour." if topic.scenery else ""
+
+
+def _size(scene: Scene) -> str:
+    rows, cols = scene.view.grid if scene.view else (0, 0)
+    return f"{counted(rows, 'row')} and {counted(cols, 'column')}"

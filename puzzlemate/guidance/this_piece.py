@@ -1,0 +1,179 @@
+"""Answers about one piece. Each says which piece it took."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from puzzlemate.guidance.colours import likely_share
+from puzzlemate.guidance.layout import Layout
+from puzzlemate.guidance.notes import Draft, Notes, say
+from puzzlemate.guidance.phrasings import Intent
+from puzzlemate.guidance.pieces import HANDLED
+from puzzlemate.guidance.questions import Question
+from puzzlemate.guidance.scene import Scene, same_place
+from puzzlemate.guidance.steps import COMPLETE, ONLY_COLOURS, give, goes, next_step, take_out, was_done
+from puzzlemate.guidance.turns import describe_turn, is_upright
+from puzzlemate.guidance.view import shape_at
+from puzzlemate.guidance.wording import join
+from puzzlemate.vision.state import SURE, Piece
+
+_SHAPES = {"corner": "a corner piece", "edge": "an edge piece", "inner": "an inner piece"}
+_YES_OR_NO = {Intent.FIT, Intent.RIGHT_PIECE, Intent.CHECK}
+
+
+def about_piece(question: Question, scene: Scene, notes: Notes) -> Draft:
+    piece = piece_meant(question, scene, notes)
+    if piece is None:
+        if scene.complete:
+            return say(notes, COMPLETE)
+        lack = f"I see no loose {question.piece_colour or ''} piece.".replace("  ", " ")
+        return say(notes, join(lack, scene.request("Hold it up in front of you.")))
+    naming = f"I'm looking at {HANDLED[piece.handling] if piece.handling else scene.names.name(piece).text}."
+    if not scene.is_located(piece) or scene.is_spare(piece):
+        return _of_no_use(question, scene, replace(notes, focus=piece), piece, naming)
+    return _ANSWERS[question.intent](question, scene, notes, piece, naming)
+
+
+def piece_meant(question: Question, scene: Scene, notes: Notes) -> Piece | None:
+    """The one named; else the one in hand or pointed at; else "it"; else the one handled or nearest the centre."""
+    pieces = list(scene.state.pieces)
+    if colour := question.piece_colour:
+        most = max((likely_share(piece, colour) for piece in pieces), default=0)
+        handled = [piece for piece in pieces if piece.handling in ("held", "pointed_at") and question.says("this|that")]
+        pieces = handled or [piece for piece in pieces if likely_share(piece, colour) >= max(0.1, 0.7 * most)]
+    if question.piece_direction and pieces:
+        indices = {index for index, piece in enumerate(scene.state.pieces) if piece in pieces}
+        return scene.state.pieces[Layout(scene.state, 0).ranked(indices, question.piece_direction)[0]]
+    focus = (
+        scene.find_again(notes.focus) if notes.focus and not question.says("this (?!way|gap|spot|hole)|this$") else None
+    )
+    if question.intent is Intent.UPRIGHT and question.says("like this") and notes.focus:
+        focus = scene.find_again(notes.focus)
+    centre = (scene.state.size[0] / 2, scene.state.size[1] / 2)
+
+    def rank(piece: Piece) -> tuple[bool, bool, bool, float]:
+        in_hand = piece.handling in ("held", "pointed_at")
+        return not in_hand, piece is not focus, piece.handling is None, math.dist(piece.xy, centre)
+
+    return min(pieces, key=rank, default=None)
+
+
+def which_one(question: Question, scene: Scene, notes: Notes) -> Draft:
+    if notes.focus and (piece := scene.find_again(notes.focus)):
+        return say(notes, f"I mean {scene.names.name(piece).text}.")
+    return next_step(question, scene, notes)
+
+
+def check(question: Question, scene: Scene, notes: Notes) -> Draft | None:
+    """ "Is that right?", after a step or with a piece in hand; None where it can only mean the whole board."""
+    slot = notes.step.slot if notes.step else None
+    in_hand = any(piece.handling in ("held", "pointed_at") for piece in scene.state.pieces)
+    if was_done(scene, notes) and not in_hand:
+        return say(notes, join("Yes, that piece is in the right place.", COMPLETE if scene.complete else ""))
+    if slot is not None and scene.cells.get(slot) == "wrong":
+        return take_out(scene, notes, slot, "Not quite.")
+    if in_hand:
+        return about_piece(replace(question, intent=Intent.RIGHT_PIECE), scene, notes)
+    if notes.step is None or scene.slots("wrong"):
+        return None
+    if piece := scene.find_again(notes.step):
+        return give(scene, notes, piece, "Not in yet.") if scene.is_located(piece) else None
+    return say(notes, join("I can't tell yet.", scene.board_request()))
+
+
+def _of_no_use(question: Question, scene: Scene, notes: Notes, piece: Piece, naming: str) -> Draft:
+    no = "No." if question.intent in _YES_OR_NO else ""
+    if piece.role == "foreign":
+        unlike = "It matches nothing in the picture."
+        return say(
+            notes,
+            join(no and "I think not.", naming, unlike, scene.request("It may be from another puzzle.")),
+            join(naming, unlike),
+        )
+    if not scene.is_located(piece):
+        return say(notes, join("I can't tell.", naming, scene.request()))
+    if question.intent in (Intent.SHAPE, Intent.UPRIGHT, Intent.TURN):
+        return _ANSWERS[question.intent](question, scene, notes, piece, naming)
+    why = "Its place is already filled." if piece.slot in scene.placed else "Another loose piece looks the same."
+    if piece.confidence < SURE:
+        return say(notes, join(no and "I think not.", naming, "It looks like a spare.", scene.request()))
+    return say(notes, join(no, naming, "It is a spare.", why))
+
+
+def _where(question: Question, scene: Scene, notes: Notes, piece: Piece, naming: str, verdict: str = "") -> Draft:
+    turn = "" if piece.turn_cw_deg is None else describe_turn(piece.turn_cw_deg)
+    blocked = piece.slot is not None and scene.cells.get(piece.slot) == "wrong"
+    closing = scene.request() if piece.confidence < SURE else "A wrong piece is there." if blocked else ""
+    wordings = (
+        join(verdict, naming, goes(scene, piece, brief), *extras)
+        for extras in ((turn, closing), (closing or turn,), ())
+        for brief in (False, True)
+    )
+    return say(replace(notes, focus=piece, step=piece, tellings=1, plan=None), *wordings)
+
+
+def _fit(question: Question, scene: Scene, notes: Notes, piece: Piece, naming: str) -> Draft:
+    topic, gap = question.topic, scene.indicated_slot(piece)
+    if topic.narrows:
+        verdict = _verdict(topic.holds_piece(piece, scene.view), piece.confidence >= SURE and not topic.scenery)
+    elif topic.unknown_thing:
+        verdict = ONLY_COLOURS
+    elif gap is not None:
+        verdict = _verdict(gap == piece.slot, piece.confidence >= SURE)
+    elif len(scene.slots("empty")) > 1 and question.says("here|there|(?:this|that) (?:gap|hole|spot|space|slot|place)"):
+        verdict = "It fits one gap."
+    else:
+        verdict = _verdict(True, piece.confidence >= SURE)
+    return _where(question, scene, notes, piece, naming, verdict)
+
+
+def _right_piece(question: Question, scene: Scene, notes: Notes, piece: Piece, naming: str) -> Draft:
+    asked_for = scene.find_again(notes.step) if notes.step and not question.topic.narrows else None
+    if asked_for is None or same_place(asked_for, piece):
+        return _fit(question, scene, notes, piece, naming)
+    meant = f"I meant {scene.names.name(asked_for).text}."
+    return say(replace(notes, focus=asked_for), join("No.", naming, meant), join("No.", meant))
+
+
+def _turn(question: Question, scene: Scene, notes: Notes, piece: Piece, naming: str) -> Draft:
+    notes = replace(notes, focus=piece)
+    if piece.turn_cw_deg is None:
+        return say(notes, join("I can't tell which way it goes.", naming, scene.request()))
+    sure, upright = piece.confidence >= SURE, is_upright(piece.turn_cw_deg)
+    if question.intent is Intent.TURN:
+        verdict = "" if sure else "I am not sure."
+    elif question.says("upside down"):
+        verdict = _verdict(is_upright((piece.turn_cw_deg + 180) % 360), sure)
+    else:
+        asks_if_off = question.says("wrong|sideways|backwards?|other way|should|must|needs?|(?:have|has) to")
+        verdict = _verdict(upright != asks_if_off, sure)
+    turn = "It is the right way round." if upright else describe_turn(piece.turn_cw_deg)
+    return say(notes, join(verdict, naming, turn, "" if sure else scene.request()), join(verdict, naming, turn))
+
+
+def _shape(question: Question, scene: Scene, notes: Notes, piece: Piece, naming: str) -> Draft:
+    slot, grid = scene.slot_of(piece), scene.state.grid
+    if slot is None or grid is None:
+        return _where(question, scene, notes, piece, naming, "I can't be sure.")
+    shape, sure = shape_at(slot, grid), piece.confidence >= SURE
+    asked = replace(question.topic, shape=question.topic.shape or ("inner" if question.says("middle") else None))
+    open_question = asked.shape is None or question.says("or|kind|type|sort")
+    matches = asked.shape == shape or (asked.shape, shape) == ("edge", "corner")
+    verdict = "" if open_question else _verdict(matches, sure)
+    core = join(verdict, naming, f"{'It' if sure else 'I think it'} is {_SHAPES[shape]}.")
+    place = "It is a spare." if scene.is_spare(piece) else goes(scene, piece)
+    return say(replace(notes, focus=piece), join(core, place if sure else scene.request()), core)
+
+
+def _verdict(yes: bool, sure: bool) -> str:
+    return ("Yes." if yes else "No.") if sure else ("Probably." if yes else "Probably not.")
+
+
+_ANSWERS: dict[Intent, Callable[[Question, Scene, Notes, Piece, str], Draft]] = {
+    Intent.WHERE: _where,
+    Intent.FIT: _fit,
+    Intent.RIGHT_PIECE: _right_piece,
+    Intent.UPRIGHT: _turn,
+    Intent.TURN: _turn,
+    Intent.SHAPE: _shape,
+}

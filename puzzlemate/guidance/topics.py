@@ -1,0 +1,136 @@
+"""The part of the puzzle that a question names: "the top left corner", "the blue section", "row two"."""
+
+import re
+from dataclasses import dataclass
+
+from puzzlemate.guidance.colours import COLOURS, likely_share
+from puzzlemate.guidance.view import View, shape_at
+from puzzlemate.guidance.wording import NUMBERS, ORDINALS
+from puzzlemate.media import Grid, Point, Slot
+from puzzlemate.vision.state import Piece
+
+COLOUR_WORDS = "|".join(COLOURS)
+_SCENERY = {
+    "sky": ("blue", "white", "grey"),
+    "clouds?": ("white", "grey"),
+    "water|sea|ocean|lake|river": ("blue",),
+    "grass|lawn|trees?|leaves|forest|bush(?:es)?": ("green",),
+    "snow": ("white",),
+    "sand|beach|sun": ("yellow",),
+}
+"""The engine knows no objects, so these are guessed from colour."""
+_COUNT = {word: n for n, word in enumerate(NUMBERS) if n} | {word: n + 1 for n, word in enumerate(ORDINALS)}
+_ANY_COUNT = rf"({'|'.join(_COUNT)}|\d{{1,4}})(?:st|nd|rd|th)?"
+_LEFT = r"\b(?:(?:the|top|bottom|far|middle|my) left|left (?:hand|side|edge|column|corner|half|border|part|gap))\b"
+_RIGHT = (
+    r"\b(?:(?:top|bottom|far|middle) right|(?:on|at|to|from) (?:the|my) right(?! (?:way|track|place|spot))|"
+    r"right (?:hand|side(?! up)|edge|column|corner|half|border|part))\b"
+)
+_NOT_THINGS = (
+    r"puzzle|jigsaw|board|picture|image|box|table|gaps?|holes?|spots?|spaces?|places?|slots?|positions?|pieces?|ones?|"
+    r"right|wrong|correct|empty|missing|open|last|next|first|same|other|only|remaining|rest|way|moment|end|best|order|"
+    r"easiest|help|hint|time|loose|whole|area|section|part|orientation|direction|location|world|start|final"
+)
+_THING = rf"\b(?:in|into|for|with|of|on|find|where is|near) the (?!(?:{_NOT_THINGS})\b)[a-z]+"
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Empty, it matches everything. Directions are the wearer's."""
+
+    colours: tuple[str, ...] = ()
+    shape: str | None = None
+    """`corner`, `edge` (which takes in corners) or `inner`."""
+    down: int | None = None
+    """0, 1 or 2 for the top, middle or bottom."""
+    across: int | None = None
+    row: int | None = None
+    """From 0 at the top; from -1 at the bottom."""
+    col: int | None = None
+    scenery: bool = False
+    """The colours stand in for something like the sky."""
+    unknown_thing: bool = False
+    """It names something in the picture, like "the dog", that cannot be told by colour."""
+
+    @property
+    def has_place(self) -> bool:
+        return any(part is not None for part in (self.shape, self.down, self.across, self.row, self.col))
+
+    @property
+    def narrows(self) -> bool:
+        return self.has_place or bool(self.colours)
+
+    def holds_slot(self, slot: Slot, view: View) -> bool:
+        (row, col), grid = view.seen(slot), view.grid
+        return (
+            self._holds_shape((row, col), grid)
+            and _in_third(row, grid.rows, self.down)
+            and _in_third(col, grid.cols, self.across)
+            and self.row in (None, row, row - grid.rows)
+            and self.col in (None, col, col - grid.cols)
+        )
+
+    def holds_piece(self, piece: Piece, view: View | None) -> bool:
+        if self.colours and self.colour_share(piece) < 0.2:
+            return False
+        if piece.slot is not None and view is not None:
+            return self.holds_slot(piece.slot, view)
+        return not self.has_place or (piece.ref_xy is not None and self._holds_point(piece.ref_xy))
+
+    def colour_share(self, piece: Piece) -> float:
+        return min(1.0, sum(likely_share(piece, colour) for colour in self.colours))
+
+    def _holds_point(self, ref_xy: Point) -> bool:
+        col, row = (min(4, max(0, int(fraction * 5))) for fraction in ref_xy)
+        return self.holds_slot((row, col), View(Grid(5, 5)))
+
+    def _holds_shape(self, slot: Slot, grid: Grid) -> bool:
+        shape = shape_at(slot, grid)
+        return self.shape in (None, shape) or (self.shape, shape) == ("edge", "corner")
+
+
+def _in_third(index: int, count: int, third: int | None) -> bool:
+    """Each third holds at least one line."""
+    return third is None or (3 * index < (third + 1) * count and 3 * (index + 1) > third * count)
+
+
+def read_topic(text: str) -> Topic:
+    """`text` is tidied as by `questions.tidy`."""
+    row, text = _line(text, "row", "top", "bottom")
+    col, text = _line(text, "column", "left", "right")
+    colours = tuple(re.findall(rf"\b({COLOUR_WORDS})\b", text))
+    scenery = next((found for words, found in _SCENERY.items() if re.search(rf"\b(?:{words})\b", text)), ())
+    down = 0 if re.search(r"\b(?:top|sky)\b", text) else 2 if re.search(r"\bbottom\b", text) else None
+    across = 0 if re.search(_LEFT, text) else 2 if re.search(_RIGHT, text) else None
+    shape = _shape(text)
+    if re.search(r"\bmiddle\b", text) and shape is None and row is None and col is None:
+        down = 1 if down is None and "column" not in text else down
+        across = 1 if across is None and "row" not in text else across
+    if shape == "edge" and down in (0, 2) and across is None:
+        row = -1 if down else 0
+    if shape == "edge" and across in (0, 2) and down is None:
+        col = -1 if across else 0
+    topic = Topic(colours or scenery, shape, down, across, row, col, scenery=bool(scenery) and not colours)
+    return topic if topic.narrows else Topic(unknown_thing=bool(re.search(_THING, text)))
+
+
+def _shape(text: str) -> str | None:
+    if re.search(r"\bcorners?\b", text):
+        return "corner"
+    if re.search(r"\b(?:edges?|borders?|frame|outside|outer|(?:straight|flat) sides?|side pieces?)\b", text):
+        return "edge"
+    return "inner" if re.search(r"\b(?:inner|inside|interior|middle pieces?)\b", text) else None
+
+
+def _line(text: str, noun: str, first: str, last: str) -> tuple[int | None, str]:
+    """The row or column named, and the text without it."""
+    if found := re.search(rf"\b(?:the )?({first}|{last}|last) {noun}\b", text):
+        return (0 if found[1] == first else -1), text.replace(found[0], "")
+    origin = rf"(?: from (?:the )?({first}|{last}))?"
+    forms = (rf"\b{_ANY_COUNT} {noun}\b{origin}", rf"\b{noun} {_ANY_COUNT}\b{origin}")
+    counted_first = rf"\b(?:{'|'.join(ORDINALS)}|\d+(?:st|nd|rd|th)) {noun}\b"
+    for form in forms[:: 1 if re.search(counted_first, text) else -1]:
+        if found := re.search(form, text):
+            count = _COUNT.get(found[1]) or int(found[1])
+            return (-count if found[2] == last else count - 1), text.replace(found[0], "")
+    return None, text
