@@ -1,0 +1,46 @@
+"""The models that all sessions share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from puzzlemate.media import SAMPLE_RATE
+from puzzlemate.settings import Settings
+from puzzlemate.settings.speech import ListeningSettings
+from puzzlemate.speech.cache import whisper_folder
+from puzzlemate.speech.listener import Listener
+from puzzlemate.speech.onnx import default_threads
+from puzzlemate.speech.openwakeword import Spotter, WakeModel
+from puzzlemate.speech.vad import SileroDetector, VoiceDetector, WebRtcDetector, load_silero
+from puzzlemate.speech.voice import Voice, load_voice
+from puzzlemate.speech.whisper import Whisper
+from puzzlemate.speech.words import Transcriber
+
+
+@dataclass(frozen=True)
+class SpeechModels:
+    voice: Voice
+    transcriber: Transcriber
+    new_detector: Callable[[], VoiceDetector]
+    wake_model: WakeModel | None = None
+
+    @classmethod
+    def load(cls, settings: Settings) -> Self:
+        """Downloads what is missing, then runs each model once, so that the first question is not the slow one."""
+        speech = settings.speech
+        threads = speech.threads or default_threads()
+        wake_model = WakeModel(speech.wake_model, speech.wake_threshold) if speech.wake == "openwakeword" else None
+        new_detector = WebRtcDetector if speech.vad == "webrtcvad" else partial(SileroDetector, load_silero())
+        new_detector()
+        voice = load_voice(speech.voice, settings.cache_dir, threads)
+        whisper = Whisper(whisper_folder(speech.whisper, settings.cache_dir), threads)
+        voice.say("Ready.")
+        whisper.transcribe(np.zeros(SAMPLE_RATE // 10, np.float32), rough=True)
+        return cls(voice, whisper, new_detector, wake_model)
+
+    def listener(self, listening: ListeningSettings) -> Listener:
+        spotter = Spotter(self.wake_model) if self.wake_model else None
+        return Listener(listening, self.new_detector(), self.transcriber, spotter)

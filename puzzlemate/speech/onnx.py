@@ -1,0 +1,31 @@
+"""ONNX sessions that share a small machine politely."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from puzzlemate.errors import BadInputError
+
+_MOST_USEFUL_THREADS = 4
+
+
+def default_threads() -> int:
+    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(asked) > 0:
+        return int(asked)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MOST_USEFUL_THREADS)
+
+
+def open_session(model: Path, threads: int = 1) -> Any:
+    """Its idle threads sleep instead of spinning, and it gives back the memory of its longest input."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.enable_cpu_mem_arena = False
+    options.log_severity_level = 3
+    try:
+        return onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's errors share no narrower base
+        raise BadInputError(f"{model} is not a usable ONNX model. Replace it, or delete it if cached.") from error

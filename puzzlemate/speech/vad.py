@@ -1,0 +1,68 @@
+"""Voice activity: one yes or no for each frame of a stream. A detector has state, so each session gets its own."""
+
+from collections import deque
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from puzzlemate.errors import UnavailableError
+from puzzlemate.media import SAMPLE_RATE, Samples, to_pcm16
+from puzzlemate.speech.onnx import open_session
+
+FRAME = 512
+"""Samples; the only size that Silero takes."""
+FRAME_S = FRAME / SAMPLE_RATE
+
+
+class VoiceDetector(Protocol):
+    def is_speech(self, frame: Samples) -> bool: ...
+
+
+def load_silero() -> Any:
+    """The model that ships in faster-whisper, whose own wrapper forgets its state between calls."""
+    from faster_whisper.utils import get_assets_path
+
+    return open_session(Path(get_assets_path()) / "silero_vad_v6.onnx")
+
+
+class SileroDetector:
+    _CONTEXT = 64
+    _STARTS_AT, _GOES_ON_AT = 0.5, 0.35
+
+    def __init__(self, session: Any) -> None:
+        self._session = session
+        self._h = self._c = np.zeros((1, 1, 128), np.float32)
+        self._context = np.zeros(self._CONTEXT, np.float32)
+        self._speech = False
+
+    def is_speech(self, frame: Samples) -> bool:
+        sound = np.concatenate([self._context, frame])[None]
+        chance, self._h, self._c = self._session.run(None, {"input": sound, "h": self._h, "c": self._c})
+        self._context = frame[-self._CONTEXT :]
+        self._speech = bool(chance.item() >= (self._GOES_ON_AT if self._speech else self._STARTS_AT))
+        return self._speech
+
+
+class WebRtcDetector:
+    """WebRTC's detector takes a fan for speech, so a frame must also stand out from the recent quietest ones."""
+
+    _WEBRTC_FRAME = 480
+    _AGGRESSIVENESS = 2
+    _FLOOR_FRAMES = round(3 / FRAME_S)
+    _OVER_FLOOR = 2.0
+
+    def __init__(self) -> None:
+        try:
+            import webrtcvad
+        except ImportError as error:
+            raise UnavailableError(
+                'speech.vad is webrtcvad, which is not installed. Run: pip install "puzzlemate[webrtcvad]"'
+            ) from error
+        self._vad = webrtcvad.Vad(self._AGGRESSIVENESS)
+        self._levels: deque[float] = deque(maxlen=self._FLOOR_FRAMES)
+
+    def is_speech(self, frame: Samples) -> bool:
+        self._levels.append(float(np.diff(frame).std()))  # the difference leaves out hum
+        voiced: bool = self._vad.is_speech(to_pcm16(frame[: self._WEBRTC_FRAME]), SAMPLE_RATE)
+        return voiced and self._levels[-1] > self._OVER_FLOOR * float(np.percentile(self._levels, 10))

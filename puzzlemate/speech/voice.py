@@ -1,0 +1,76 @@
+"""The assistant's voice."""
+
+import json
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from puzzlemate.errors import BadInputError
+from puzzlemate.media import Samples, Speech
+from puzzlemate.settings import read_text_file
+from puzzlemate.speech.cache import voice_files
+from puzzlemate.speech.onnx import default_threads, open_session
+
+_REMEMBERED_CLAUSES = 32
+_PEAK = 0.9
+_AUDIBLE = 0.01
+_LEAD_IN_S = 0.03
+_BREATH_S = 0.15
+_MARKUP = (
+    (re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)"), r"\1"),  # links keep their words
+    (re.compile(r"https?://\S+|</?[a-zA-Z][^<>]*>|```\w*"), " "),
+    (re.compile(r"^[ \t]*(?:[-+*>\N{BULLET}]|#+)[ \t]+", re.MULTILINE), ""),
+    (re.compile(r"(?<=\d)\s*[x\N{MULTIPLICATION SIGN}]\s*(?=\d)"), " by "),
+    (re.compile(r"#(?=\d)"), "number "),
+    (re.compile(r"\N{DEGREE SIGN}"), " degrees"),
+    (re.compile(r"-+>|=>|\N{RIGHTWARDS ARROW}|\N{EM DASH}|-{2,}"), ", "),
+    (re.compile(r"[*_`~#|\\^\[\]{}<>\ufe0e\ufe0f\u20e3]"), " "),  # Piper would take [[...]] for phonemes
+)
+
+
+class Voice:
+    """Safe to share between threads. The same words always give the same samples."""
+
+    def __init__(self, model: Path, description: Path, threads: int) -> None:
+        from piper import PiperConfig, PiperVoice, SynthesisConfig
+
+        try:
+            config = PiperConfig.from_dict(json.loads(read_text_file(description)))
+        except (ValueError, KeyError, TypeError) as error:
+            raise BadInputError(f"{description} does not describe a Piper voice. Download it again.") from error
+        self.sample_rate: int = config.sample_rate
+        self._piper = PiperVoice(open_session(model, threads), config)
+        self._style = SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0, volume=_PEAK)  # Piper's noise has no seed
+        self._one_at_a_time = threading.Lock()
+        self._sound = lru_cache(_REMEMBERED_CLAUSES)(self._synthesise)
+
+    def say(self, text: str) -> Speech:
+        """Text with nothing to pronounce gives a moment of silence."""
+        return Speech(text, self._sound(speakable(text)).copy(), self.sample_rate)
+
+    def _synthesise(self, words: str) -> Samples:
+        breath = np.zeros(round(_BREATH_S * self.sample_rate), np.float32)
+        if not any(character.isalnum() for character in words):
+            return breath
+        with self._one_at_a_time:
+            sentences = [chunk.audio_float_array for chunk in self._piper.synthesize(words, self._style)]
+        sound: Samples = np.concatenate([part for sentence in sentences for part in (sentence, breath)] or [breath])
+        onset = int(np.argmax(np.abs(sound) > _AUDIBLE))
+        return sound[max(0, onset - round(_LEAD_IN_S * self.sample_rate)) :]
+
+
+def load_voice(name: str, cache_dir: Path, threads: int | None = None) -> Voice:
+    """`name` is a Piper voice, downloaded on first use, or the path of an .onnx file."""
+    return Voice(*voice_files(name, cache_dir), threads or default_threads())
+
+
+def speakable(text: str) -> str:
+    """Without Markdown and emoji, which the synthesiser would name aloud."""
+    for pattern, replacement in _MARKUP:
+        text = pattern.sub(replacement, text)
+    text = "".join(" " if unicodedata.category(each) in ("So", "Sk", "Cc", "Cf", "Cs") else each for each in text)
+    return re.sub(r" (?=[,.;:!?](?: |$))", "", " ".join(text.split()))
