@@ -45,7 +45,7 @@ class Conversation:
         self.refusal: str | None = None
         """The server's last complaint, which explains a close."""
         self._socket, self._feed, self._outbox = socket, feed, outbox
-        self._player = Player(loudspeaker)
+        self._player = Player(loudspeaker, outbox.put_speaker_problem)
 
     async def run(self, device: str, linger_s: float) -> None:
         """Returns when the session or the source has ended; raises when the connection is lost."""

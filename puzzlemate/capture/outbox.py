@@ -22,6 +22,7 @@ class Outbox:
         self._audio: deque[AudioChunk] = deque()
         self._queued_samples = 0
         self._status = DeviceStatus()
+        self._speaker_problem: str | None = None
         self._has_frame, self._has_audio, self._has_status = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
     def put(self, item: Captured) -> None:
@@ -34,9 +35,14 @@ class Outbox:
             self._status = item
             self._has_status.set()
 
+    def put_speaker_problem(self, problem: str | None) -> None:
+        if problem != self._speaker_problem:
+            self._speaker_problem = problem
+            self._has_status.set()
+
     def repeat_status(self) -> None:
         """For a server that may have forgotten it."""
-        if self._status != DeviceStatus():
+        if self._status != DeviceStatus() or self._speaker_problem:
             self._has_status.set()
 
     def drop_media(self) -> None:
@@ -65,7 +71,7 @@ class Outbox:
 
     async def next_status(self) -> DeviceStatus:
         await _next(self._has_status)
-        return self._status
+        return self._status.model_copy(update={"problem": self._status.problem or self._speaker_problem})
 
     def _put_audio(self, chunk: AudioChunk) -> None:
         for start in range(0, len(chunk.samples), _MESSAGE_SAMPLES):

@@ -4,12 +4,13 @@ import asyncio
 import logging
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from puzzlemate.capture.source import Loudspeaker, problem_status
 from puzzlemate.media import Speech
-from puzzlemate.protocol import DeviceStatus, Playback
+from puzzlemate.protocol import Playback
 
 _log = logging.getLogger(__name__)
 
@@ -26,15 +27,14 @@ class _Utterance:
 
 
 class Player:
-    def __init__(self, loudspeaker: Loudspeaker) -> None:
-        self.reports: asyncio.Queue[Playback | DeviceStatus] = asyncio.Queue()
+    def __init__(self, loudspeaker: Loudspeaker, report_problem: Callable[[str | None], None]) -> None:
+        self.reports: asyncio.Queue[Playback] = asyncio.Queue()
         self.last_finished_s: float | None = None
         """By `time.monotonic()`."""
-        self._loudspeaker = loudspeaker
+        self._loudspeaker, self._report_problem = loudspeaker, report_problem
         self._waiting: asyncio.Queue[_Utterance] = asyncio.Queue()
         self._open: dict[str, _Utterance] = {}
         self._over: deque[str] = deque(maxlen=_REMEMBERED_UTTERANCES)
-        self._broken = False
 
     @property
     def busy(self) -> bool:
@@ -78,12 +78,9 @@ class Player:
                 utterance.played_s += await self._play_clause(clause, utterance.flushed)
             except Exception as error:  # an unplugged speaker must not end the session
                 _log.warning("The loudspeaker failed: %s", error)
-                self._broken = True
-                self.reports.put_nowait(problem_status(f"The wearer cannot hear the answers: {error}"))
+                self._report_problem(problem_status(f"The wearer cannot hear the answers. {error}").problem)
                 return False
-            if self._broken:
-                self._broken = False
-                self.reports.put_nowait(DeviceStatus())
+            self._report_problem(None)
         return not utterance.flushed.is_set()
 
     async def _play_clause(self, clause: Speech, flushed: asyncio.Event) -> float:

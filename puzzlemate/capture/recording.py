@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
+from puzzlemate.capture.aria.recording import AriaRecording
 from puzzlemate.capture.frames import FRAME_PERIOD_S, encode_frame
 from puzzlemate.capture.source import Recording, RecordingTally
 from puzzlemate.capture.video_file import SoundFile, VideoFile
@@ -16,6 +17,7 @@ from puzzlemate.media import SAMPLE_RATE, AudioChunk, Frame
 
 _PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".heic", ".heif", ".avif", ".webp", ".tif", ".tiff", ".bmp"}
 _PHOTO_SIGNATURES = (b"\x89PNG", b"II*\0", b"MM\0*")
+_VRS_SIGNATURE = b"VisionRe"
 
 
 class _Soundtrack(Protocol):
@@ -37,6 +39,8 @@ def open_recording(path: Path, audio: Path | None = None) -> Recording:
     footage: _Footage
     if path.suffix.lower() in _PHOTO_SUFFIXES or head.startswith(_PHOTO_SIGNATURES):
         footage = _Photo(path)
+    elif path.suffix.lower() == ".vrs" or head.startswith(_VRS_SIGNATURE):
+        footage = AriaRecording(path)
     else:
         footage = VideoFile(path)
     if not audio and not footage.has_sound:

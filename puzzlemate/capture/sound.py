@@ -13,9 +13,13 @@ _GAP_S = 0.15
 
 
 class Resampler:
-    """Gives 16 kHz mono chunks of at most 100 ms, each starting where the last ended unless sound was lost."""
+    """Gives 16 kHz mono chunks of at most 100 ms, each starting where the last ended unless sound was lost.
 
-    def __init__(self) -> None:
+    A `live` one also drops sound that would run ahead of its timestamps, as after a stream's opening burst.
+    """
+
+    def __init__(self, live: bool = False) -> None:
+        self._live = live
         self._converter: av.AudioResampler | None = None
         self._input_kind: tuple[str, str, int] | None = None
         self._next_s: float | None = None
@@ -28,13 +32,13 @@ class Resampler:
             self._converter, self._input_kind = av.AudioResampler("s32", "mono", SAMPLE_RATE), kind
         if self._next_s is None or (captured_s is not None and captured_s > self._next_s + _GAP_S):
             self._next_s = max(0.0, captured_s or 0.0)
+        elif self._live and captured_s is not None and captured_s < self._next_s - _GAP_S:
+            return
         frame.pts = None
         yield from self._chunks(self._converter.resample(frame))
 
     def add_samples(self, mono: Samples, sample_rate: int, captured_s: float) -> Iterator[AudioChunk]:
-        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(mono[None]), format="flt", layout="mono")
-        frame.sample_rate = sample_rate
-        return self.add_frame(frame, captured_s)
+        return self.add_frame(_mono_frame(mono, sample_rate), captured_s)
 
     def finish(self) -> Iterator[AudioChunk]:
         """The few samples that the filter still holds."""
@@ -49,3 +53,17 @@ class Resampler:
                 chunk = AudioChunk(samples[start : start + CHUNK_SAMPLES], self._next_s or 0.0)
                 self._next_s = chunk.end_s
                 yield chunk
+
+
+def resample(mono: Samples, from_rate: int, to_rate: int) -> Samples:
+    if from_rate == to_rate or not len(mono):
+        return mono
+    converter = av.AudioResampler("flt", "mono", to_rate)
+    frames = [*converter.resample(_mono_frame(mono, from_rate)), *converter.resample(None)]
+    return np.concatenate([mono[:0], *(frame.to_ndarray()[0] for frame in frames)])
+
+
+def _mono_frame(mono: Samples, sample_rate: int) -> av.AudioFrame:
+    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(mono[None], np.float32), format="flt", layout="mono")
+    frame.sample_rate = sample_rate
+    return frame

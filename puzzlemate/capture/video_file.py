@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Generator, Iterator
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, cast
 
@@ -49,10 +50,10 @@ class VideoFile:
                 stream = _video_stream(container, path)
                 stream.thread_type = "AUTO"
                 period_s = 1 / float(stream.guessed_rate or 1 / FRAME_PERIOD_S)
-                origin_s = _origin_s(container)
+                origin_s, aspect = _origin_s(container), stream.sample_aspect_ratio
                 for index, frame in enumerate(_decode(container, stream)):
                     time_s = start_s + max(0.0, index * period_s if frame.pts is None else frame.time - origin_s)
-                    yield encode_frame(upright(frame, stream), time_s) if thinner.keeps(time_s) else None
+                    yield encode_frame(upright(frame, aspect), time_s) if thinner.keeps(time_s) else None
 
     def sounds(self) -> Generator[AudioChunk, None, None]:
         return _sounds(self._chapters)
@@ -83,10 +84,10 @@ def open_media(path: Path) -> InputContainer:
     return container
 
 
-def upright(frame: av.VideoFrame, stream: av.VideoStream) -> Image:
+def upright(frame: av.VideoFrame, aspect: Fraction | None) -> Image:
     """As a player shows it: with square pixels, and turned by the rotation tag."""
     image = frame.to_ndarray(format="bgr24")
-    if (aspect := stream.sample_aspect_ratio) and aspect != 1 and 1 / 3 < aspect < 3:
+    if aspect and aspect != 1 and 1 / 3 < aspect < 3:
         image = cv2.resize(image, None, fx=float(max(aspect, 1)), fy=float(max(1 / aspect, 1)))
     return cast(Image, np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90))))
 
