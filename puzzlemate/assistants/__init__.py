@@ -1,0 +1,24 @@
+"""The three assistants behind one interface. See docs/models.md for the two that ask a model."""
+
+from puzzlemate.assistants.interface import Assistant, Exchange, Memory, Reply, Request
+from puzzlemate.settings.answering import AssistantSettings
+
+__all__ = ["Assistant", "Exchange", "Memory", "Reply", "Request", "make_assistant"]
+
+
+def make_assistant(settings: AssistantSettings) -> Assistant:
+    """Raises at once on a bad model, key or template. It imports only what it needs, which can block for seconds."""
+    if settings.name == "mllm":
+        from puzzlemate.assistants.mllm import MllmAssistant
+
+        return MllmAssistant(settings)
+
+    from puzzlemate.assistants.local import LocalAssistant
+
+    local = LocalAssistant(max_tokens=settings.max_tokens or None)
+    if settings.name == "local":
+        return local
+
+    from puzzlemate.assistants.grounded import GroundedAssistant
+
+    return GroundedAssistant(settings, local)

@@ -28,6 +28,8 @@ class Capabilities(Section):
     takes_temperature: bool = False
     max_images: int = Field(100, ge=1)
     long_side_px: int = Field(1568, ge=64)
+    tokens_per_image: int = Field(1500, ge=0)
+    """A rough figure, only for estimating a run's cost."""
     max_request_mb: float = Field(20.0, gt=0)
     image_detail: Literal["low", "medium", "high", "original"] | None = None
     """OpenAI's `detail` or Gemini's `media_resolution`."""

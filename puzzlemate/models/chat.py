@@ -8,8 +8,8 @@ from puzzlemate.settings.answering import Effort
 
 ChatStatus = Literal["ok", "truncated", "empty", "blocked", "timeout", "error", "no_consent"]
 """`truncated`: the text is usable but was cut, by the visible limit or the provider's cap."""
-Failure = Literal["key", "quota", "busy", "unreachable", "rejected", "broken"]
-"""Why a call has the status `error`. After `key` or `quota`, later calls will fail too."""
+Failure = Literal["key", "quota", "not_found", "busy", "unreachable", "rejected", "broken"]
+"""Why a call has the status `error`."""
 
 
 @dataclass(frozen=True)
@@ -94,3 +94,8 @@ class ChatResult:
     @property
     def answered(self) -> bool:
         return self.status in ("ok", "truncated")
+
+    @property
+    def fatal(self) -> bool:
+        """Every later call will fail too until someone mends the set-up, so a run should stop."""
+        return self.failure in ("key", "quota", "not_found", "unreachable")

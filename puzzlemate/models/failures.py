@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import Self
 
+import httpx2
+
 from puzzlemate.models.chat import Failure
 
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance|billing_error|quotaId\W+\w*PerDay")
@@ -21,10 +23,11 @@ _SET_UP_REMEDIES = {
 _REMEDIES: dict[Failure, str] = {
     "key": "Check {key_variable}.",
     "quota": "Add credit or quota to the provider account.",
+    "not_found": "Check the model id and the base URL.",
     "busy": "Try again later, or set requests_per_minute for this model.",
     "unreachable": "Check the network, the base URL and that the server is running.",
-    "rejected": "Check the model id, the base URL and the model's entry (docs/models.md).",
-    "broken": "Check that the base URL is the model server's API.",
+    "rejected": "Check the model id and its entry (docs/models.md).",
+    "broken": "Check the network, and that the base URL is the model server's API.",
 }
 
 
@@ -55,6 +58,8 @@ class ProviderError(Exception):
             return cls("quota", detail)
         if status in (401, 403) or _BAD_KEY.search(text):
             return cls("key", detail)
+        if status == 404 or 300 <= (status or 0) < 400:
+            return cls("not_found", detail)
         if status in (None, 200, 408, 409, 429) or (status or 0) >= 500:
             return cls("busy", detail, _retry_after_s(headers or {}, text))
         return cls("rejected", detail)
@@ -62,7 +67,8 @@ class ProviderError(Exception):
     @classmethod
     def from_connection(cls, error: Exception) -> Self:
         cause = error.__cause__ or error
-        return cls("unreachable", f"{type(cause).__name__}: {cause}")
+        never_connected = any(isinstance(link, httpx2.ConnectError | httpx2.ProxyError) for link in (error, cause))
+        return cls("unreachable" if never_connected else "broken", f"{type(cause).__name__}: {cause}")
 
 
 def _retry_after_s(headers: Mapping[str, str], body: str) -> float | None:

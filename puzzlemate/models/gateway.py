@@ -1,6 +1,7 @@
 """The one door to every model. Consent is checked here, and no key passes out of it."""
 
 import asyncio
+import ssl
 import time
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import replace
@@ -31,13 +32,7 @@ class Model:
         self.name = f"{self._endpoint.provider}/{self._endpoint.model_id}"
         self.capabilities = capabilities_of(self.name, settings.models_file)
         self.is_cloud = self._endpoint.is_cloud or self.capabilities.forwards_to_cloud
-        # A proxy or a redirect could carry a loopback request off the machine.
-        self._http = httpx2.AsyncClient(
-            trust_env=not self._endpoint.on_loopback,
-            follow_redirects=False,
-            timeout=None,
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=128, keepalive_expiry=60),
-        )
+        self._http = _http_client(self._endpoint)
         self._adapter = _adapter_class(self._endpoint, self.capabilities)(self._endpoint, self.capabilities, self._http)
         self._next_start_s = 0.0
 
@@ -75,7 +70,7 @@ class Model:
             return ChatResult("no_consent", error=reason)
         await self._keep_rate()
         try:
-            fitted = await asyncio.to_thread(fit_pictures, request, self.capabilities)
+            fitted = await fit_pictures(request, self.capabilities)
         except BadInputError as error:
             return ChatResult("error", failure="rejected", error=f"{self.name} was not asked. {error}")
         attempts = Attempts(self._adapter, self.capabilities, self._plan(fitted.request), on_words)
@@ -125,6 +120,18 @@ class Model:
 def open_model(settings: AssistantSettings) -> Model:
     """Checks the name, address and key but sends nothing. Importing the SDK blocks for about a second."""
     return Model(settings)
+
+
+def _http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
+    """Neither a proxy nor a redirect may carry a loopback request off the machine. The deadline is ours."""
+    needs_certificates = endpoint.url.startswith("https:")  # They take long to load.
+    return httpx2.AsyncClient(
+        trust_env=not endpoint.on_loopback,
+        follow_redirects=False,
+        timeout=None,
+        verify=needs_certificates or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=128, keepalive_expiry=60),
+    )
 
 
 def _adapter_class(

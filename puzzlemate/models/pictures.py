@@ -1,6 +1,8 @@
-"""Fit a request's pictures to what a model takes. CPU work: call it off the event loop."""
+"""Fit a request's pictures to what a model takes."""
 
+import asyncio
 import io
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -14,7 +16,9 @@ from puzzlemate.models.catalog import Capabilities
 from puzzlemate.models.chat import ChatMessage, ChatRequest, Part, Picture
 
 _PNG, _JPEG = b"\x89PNG", b"\xff\xd8"
-_BASE64_GROWTH = 4 / 3
+_WIRE_GROWTH = 1.4
+"""Base64, and a margin for the text."""
+_FEW_PICTURES = 8
 _SMALLEST_SIDE_PX = 256
 # Anthropic refuses larger pictures once a request holds more than this many.
 _MANY_PICTURES, _MANY_PICTURES_SIDE_PX = 20, 2000
@@ -32,8 +36,17 @@ def mime_type(data: bytes) -> str:
     return "image/png" if data.startswith(_PNG) else "image/jpeg"
 
 
-def fit_pictures(request: ChatRequest, capabilities: Capabilities) -> Fitted:
+async def fit_pictures(request: ChatRequest, capabilities: Capabilities) -> Fitted:
     """Upright JPEG or PNG within the caps on number, side and bytes. Pictures that already fit are left untouched."""
+    files = [picture.data for picture in request.pictures]
+    few = len(files) <= min(_FEW_PICTURES, capabilities.max_images)
+    # Reading a few headers costs the event loop less than handing them to a thread does.
+    if few and _small_enough(files, capabilities) and all(_fits(data, capabilities.long_side_px) for data in files):
+        return Fitted(_with_files(request, dict(enumerate(files))), 0, None)
+    return await asyncio.to_thread(_refit, request, capabilities)
+
+
+def _refit(request: ChatRequest, capabilities: Capabilities) -> Fitted:
     pictures = request.pictures
     kept = _thin(pictures, capabilities.max_images)
     longest_px = max((max(image_size(pictures[index].data)) for index in kept), default=0)
@@ -42,7 +55,7 @@ def fit_pictures(request: ChatRequest, capabilities: Capabilities) -> Fitted:
         side_px = min(side_px, _MANY_PICTURES_SIDE_PX)
     while True:
         files = {index: _fit(pictures[index].data, side_px) for index in kept}
-        if sum(map(len, files.values())) * _BASE64_GROWTH < capabilities.max_request_mb * 0.95e6:
+        if _small_enough(list(files.values()), capabilities):
             break
         side_px = side_px * 3 // 4
         if side_px < _SMALLEST_SIDE_PX:
@@ -76,16 +89,22 @@ def _with_files(request: ChatRequest, files: dict[int, bytes]) -> ChatRequest:
     return replace(request, messages=tuple(messages))
 
 
+def _small_enough(files: list[bytes], capabilities: Capabilities) -> bool:
+    return sum(map(len, files)) * _WIRE_GROWTH < capabilities.max_request_mb * 1e6
+
+
 def _fit(data: bytes, side_px: int) -> bytes:
-    if data.startswith((_PNG, _JPEG)) and max(image_size(data)) <= side_px and not _is_turned(data):
-        return data
-    return _convert(data, side_px)
+    return data if _fits(data, side_px) else _convert(data, side_px)
 
 
-def _is_turned(data: bytes) -> bool:
-    return (
-        data.startswith(_JPEG) and PIL.Image.open(io.BytesIO(data)).getexif().get(PIL.ExifTags.Base.Orientation, 1) != 1
-    )
+def _fits(data: bytes, side_px: int) -> bool:
+    """From the header alone. Whatever is wrong with a file, converting it will say."""
+    if data.startswith((_PNG, _JPEG)):
+        with suppress(OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError):
+            picture = PIL.Image.open(io.BytesIO(data), formats=("JPEG", "PNG"))
+            turned = "exif" in picture.info and picture.getexif().get(PIL.ExifTags.Base.Orientation, 1) != 1
+            return max(picture.size) <= side_px and not turned
+    return False
 
 
 @lru_cache(maxsize=16)  # A reference and a conversation's earlier pictures are sent again with every turn.

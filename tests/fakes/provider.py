@@ -40,6 +40,8 @@ class Scripted:
     headers: tuple[tuple[str, str], ...] = ()
     silent: bool = False
     """Never send a byte."""
+    until_at_once: int = 0
+    """Hold the reply until this many requests have been open at once."""
 
     @classmethod
     def rate_limited(cls, retry_after_s=0):
@@ -121,6 +123,8 @@ class FakeProvider:
 
     async def _reply(self, request, reply, reader, writer):
         await asyncio.sleep(self.delay_s + reply.delay_s)
+        while self.most_at_once < reply.until_at_once:
+            await asyncio.sleep(0.01)
         if reply.silent:
             await self._hang(reader)
         if reply.status != 200 or reply.body is not None:
@@ -128,15 +132,17 @@ class FakeProvider:
             kind = "text/html" if body.startswith("<") else "application/json"
             writer.write(_head(reply, kind) + _chunk(body) + _chunk(""))
             return
-        unsent = _head(reply, "text/event-stream")
-        for event in events(request, _generate(request, reply)):
-            unsent += _chunk(event)
-            if reply.word_delay_s:
-                writer.write(unsent)
-                unsent = b""
+        head, stream = _head(reply, "text/event-stream"), events(request, _generate(request, reply))
+        end = b"" if reply.end == "hang" else _chunk("")
+        if reply.word_delay_s:
+            writer.write(head)
+            for event in stream:
+                writer.write(_chunk(event))
                 await writer.drain()
                 await asyncio.sleep(reply.word_delay_s)
-        writer.write(unsent if reply.end == "hang" else unsent + _chunk(""))
+            writer.write(end)
+        else:
+            writer.write(head + _chunk("".join(stream) or "\n") + end)
         if reply.end == "hang":
             await self._hang(reader)
 

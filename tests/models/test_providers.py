@@ -170,13 +170,15 @@ async def test_a_model_that_runs_on_is_hung_up_on(provider, model):
     assert (result.status, result.text) == ("truncated", "Go on now.")
 
 
-async def test_a_server_that_is_gone(provider, model):
+async def test_a_server_that_goes_away(provider, model):
     provider.script = Scripted(silent=True)
 
     async with open_model(provider.settings(model, max_attempts=1)) as opened:
         asking = asyncio.create_task(opened.ask(QUESTION, cloud_allowed=True))
         await asyncio.to_thread(provider.asked.wait, 60)
         provider.stop()
-        result = await asking
+        broken_off = await asking
+        refused = await opened.ask(QUESTION, cloud_allowed=True)
 
-    assert (result.status, result.failure) == ("error", "unreachable")
+    assert (broken_off.status, broken_off.failure, broken_off.fatal) == ("error", "broken", False)
+    assert (refused.status, refused.failure, refused.fatal) == ("error", "unreachable", True)

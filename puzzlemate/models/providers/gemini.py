@@ -1,5 +1,6 @@
 """Gemini through the Developer API."""
 
+import ssl
 from typing import Any
 
 import httpx2
@@ -24,11 +25,14 @@ class Gemini:
     def __init__(self, endpoint: Endpoint, capabilities: Capabilities, http: httpx2.AsyncClient) -> None:
         self._model_id = endpoint.model_id
         self._capabilities = capabilities
-        # The SDK's default, v1, lacks the previews and the -latest aliases.
+        # The SDK would load the certificates anew for each client of its own, though none of those is used.
+        unused = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         options = types.HttpOptions(
             base_url=endpoint.url,
-            api_version="v1beta",
+            api_version="v1beta",  # The default, v1, lacks the previews and the -latest aliases.
             httpx_async_client=http,
+            client_args={"verify": unused},
+            async_client_args={"ssl": unused},
             extra_body=capabilities.extra_body or None,
         )
         self._client = genai.Client(api_key=endpoint.key, vertexai=False, http_options=options)

@@ -6,6 +6,7 @@ from typing import Any
 
 import httpx2
 import openai
+from pydantic_core import to_json
 
 from puzzlemate.events import TokenUse
 from puzzlemate.models.adapter import Call, Ending, Receipt, data_uri, labelled_parts, plain_text
@@ -65,9 +66,10 @@ def connect(endpoint: Endpoint, http: httpx2.AsyncClient) -> openai.AsyncOpenAI:
 async def post_stream(
     client: openai.AsyncOpenAI, path: str, body: dict[str, Any], capabilities: Capabilities
 ) -> openai.AsyncStream[Any]:
-    """Events as plain dictionaries: the SDK's typed layer costs more CPU than all the rest of a call."""
+    """Bytes in and dictionaries out, which spares the event loop the SDK's slow encoder and typed layer."""
     body = {name: value for name, value in body.items() if value is not None} | capabilities.extra_body
-    return await client.post(path, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object])
+    events = openai.AsyncStream[object]
+    return await client.post(path, content=to_json(body), cast_to=object, stream=True, stream_cls=events)
 
 
 @contextmanager

@@ -1,0 +1,85 @@
+"""What `mllm` and `grounded` share: a model, its template, and the record of asking it."""
+
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import aclosing
+from dataclasses import replace
+
+from puzzlemate.assistants.interface import Exchange, Memory, Reply, Request
+from puzzlemate.assistants.prompt import PromptTemplate
+from puzzlemate.errors import BadInputError
+from puzzlemate.media import Frame, Grid, Puzzle
+from puzzlemate.models import ChatRequest, ChatResult, Picture, open_model
+from puzzlemate.settings.answering import AssistantSettings
+
+_TRIAL = Request("what is the trial question", (Frame(b"", 0.0),), Puzzle(b"", Grid(2, 2)))
+_TRIAL_MEMORY = Memory((Exchange("which piece", "The red one."),))
+
+
+class Adviser:
+    def __init__(self, settings: AssistantSettings, default_prompt: str, trial_values: Mapping[str, object]) -> None:
+        """The template is tried on made-up values, so that a mistake shows before a participant asks anything."""
+        self._settings = settings
+        self._template = PromptTemplate(settings.prompt or default_prompt)
+        if _TRIAL.query not in self._render(_TRIAL, _TRIAL_MEMORY, trial_values).transcript():
+            raise BadInputError(f"{self._template.path} leaves out the question. Put {{{{ query }}}} in it.")
+        self._model = open_model(settings)
+        self.max_images = self._model.capabilities.max_images
+
+    async def ask(
+        self, request: Request, memory: Memory, values: Mapping[str, object]
+    ) -> AsyncGenerator[str | ChatResult, None]:
+        try:
+            chat = self._render(request, memory, values)
+        except BadInputError as error:
+            yield ChatResult("error", failure="rejected", error=str(error))
+            return
+        async with aclosing(self._model.stream(chat, cloud_allowed=request.cloud_allowed)) as stream:
+            async for item in stream:
+                yield item
+
+    def reply(self, text: str, result: ChatResult, memory: Memory) -> Reply:
+        """What was said, with the record of the call behind it."""
+        model = self._model.name
+        if result.model_version and not model.endswith(f"/{result.model_version}"):
+            model += f" ({result.model_version})"
+        if not result.attempts:
+            return Reply(text, result.status, memory, model, error=result.error)
+        times_ms = {"model_first_token": result.first_token_ms, "model": result.total_ms}
+        return Reply(
+            text,
+            result.status,
+            memory,
+            model,
+            prompt=result.prompt,
+            prompt_version=self._template.version,
+            raw_reply=result.raw_text,
+            tokens=result.usage,
+            error=result.error,
+            stage_ms={stage: ms for stage, ms in times_ms.items() if ms is not None},
+        )
+
+    async def aclose(self) -> None:
+        await self._model.aclose()
+
+    def _render(self, request: Request, memory: Memory, values: Mapping[str, object]) -> ChatRequest:
+        limit = self._settings.max_tokens or None
+        turns = self._settings.history_turns
+        shared = {
+            "query": request.query,
+            "follow_up": request.follow_up,
+            "frames": [Picture(frame.jpeg, frame=True) for frame in request.frames],
+            "reference": Picture(request.puzzle.reference),
+            "grid": request.puzzle.grid,
+            "history": memory.exchanges[-turns:] if turns else (),
+            "max_tokens": limit,
+            "max_words": limit and max(1, limit * 3 // 4),  # The limit counts punctuation too.
+        }
+        return replace(self._template.render({**shared, **values}), visible_tokens=limit, spoken=True)
+
+
+def after_a_break(spoken: str, sentence: str) -> str:
+    """A sentence to follow words that may have stopped anywhere, set off so that the voice does not run them on."""
+    if not spoken:
+        return sentence
+    gap = "" if spoken[-1].isspace() else " "
+    return f"{gap}{sentence}" if spoken.rstrip().endswith((".", "!", "?")) else f"{gap}... {sentence}"

@@ -1,0 +1,112 @@
+"""The engine's view in the terms of a prompt: rows and columns from 1, places as percentages, and close-ups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from puzzlemate.images import decode_image, encode_jpeg, shrink
+from puzzlemate.media import Frame, Image, Slot
+from puzzlemate.models import Picture
+from puzzlemate.vision.state import SURE, Piece, PuzzleState
+
+_MAX_PIECES = 12
+_MAX_CROPS = 6
+_MAX_SLOTS = 24
+_CROP_SIDE_PX = 256
+_CROP_MARGIN = 0.15
+
+
+@dataclass(frozen=True)
+class PieceFinding:
+    left_percent: int
+    top_percent: int
+    slot: str | None
+    turn_cw_deg: int | None
+    confidence: float
+    sure: bool
+    role: str
+    handling: str | None
+    crop: Picture | None
+
+
+@dataclass(frozen=True)
+class Findings:
+    frame_number: int
+    """The frame, counted from 1, to which places refer."""
+    board_found: bool
+    board_turn_cw_deg: int
+    gap_count: int
+    gaps: tuple[str, ...]
+    """Left empty where there are too many to be worth listing."""
+    misplaced: tuple[str, ...]
+    piece_count: int
+    pieces: tuple[PieceFinding, ...]
+    """The one being handled first, then the needed ones by falling confidence."""
+    hindrances: tuple[str, ...]
+
+
+TRIAL_FINDINGS = Findings(
+    frame_number=1,
+    board_found=True,
+    board_turn_cw_deg=0,
+    gap_count=1,
+    gaps=("row 1, column 1",),
+    misplaced=("row 2, column 2",),
+    piece_count=1,
+    pieces=(PieceFinding(50, 50, "row 1, column 1", 90, 0.9, True, "needed", "held", Picture(b"")),),
+    hindrances=("glare",),
+)
+"""For trying a template out."""
+
+
+def describe(state: PuzzleState, frames: Sequence[Frame], max_images: int) -> Findings:
+    """CPU work: call it off the event loop. Close-ups take at most half of the pictures that the model allows."""
+    crops = min(_MAX_CROPS, (max_images - 1) // 2)
+    ranked = sorted(state.pieces, key=lambda piece: (not piece.handling, piece.role != "needed", -piece.confidence))
+    photo = decode_image(frames[state.frame_index].jpeg) if ranked else None
+    gaps = state.board.slots("empty") if state.board else []
+    misplaced = state.board.slots("wrong") if state.board else []
+    return Findings(
+        frame_number=state.frame_index + 1,
+        board_found=state.board is not None,
+        board_turn_cw_deg=_degrees(state.board.turn_cw_deg) if state.board else 0,
+        gap_count=len(gaps),
+        gaps=tuple(map(_slot_name, gaps)) if len(gaps) <= _MAX_SLOTS else (),
+        misplaced=tuple(map(_slot_name, misplaced[:_MAX_SLOTS])),
+        piece_count=len(ranked),
+        pieces=tuple(
+            _piece_finding(piece, state.size, photo if rank < crops else None)
+            for rank, piece in enumerate(ranked[:_MAX_PIECES])
+        ),
+        hindrances=tuple(hindrance.replace("_", " ") for hindrance in state.hindrances),
+    )
+
+
+def _piece_finding(piece: Piece, size: tuple[int, int], photo: Image | None) -> PieceFinding:
+    return PieceFinding(
+        left_percent=round(100 * piece.xy[0] / size[0]),
+        top_percent=round(100 * piece.xy[1] / size[1]),
+        slot=None if piece.slot is None else _slot_name(piece.slot),
+        turn_cw_deg=None if piece.turn_cw_deg is None else _degrees(piece.turn_cw_deg),
+        confidence=round(piece.confidence, 2),
+        sure=piece.confidence >= SURE,
+        role=piece.role,
+        handling=piece.handling and piece.handling.replace("_", " "),
+        crop=None if photo is None else _crop(photo, piece),
+    )
+
+
+def _crop(photo: Image, piece: Piece) -> Picture | None:
+    left, top, right, bottom = piece.box
+    margin = max(16, round(_CROP_MARGIN * max(right - left, bottom - top)))
+    crop = photo[max(0, top - margin) : bottom + margin, max(0, left - margin) : right + margin]
+    crop = shrink(crop, _CROP_SIDE_PX) if crop.size else crop
+    return Picture(encode_jpeg(crop)) if min(crop.shape[:2]) >= 16 else None
+
+
+def _slot_name(slot: Slot) -> str:
+    return f"row {slot[0] + 1}, column {slot[1] + 1}"
+
+
+def _degrees(angle: float) -> int:
+    """To the nearest five, which is finer than any hand turns a piece."""
+    return round(angle / 5) * 5 % 360

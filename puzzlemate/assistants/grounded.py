@@ -1,0 +1,68 @@
+"""The engine sees and a model speaks. Where the model fails, the engine's own answer is given."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import replace
+
+from puzzlemate.assistants.adviser import Adviser, after_a_break
+from puzzlemate.assistants.findings import TRIAL_FINDINGS, describe
+from puzzlemate.assistants.interface import Assistant, Exchange, Memory, Reply, Request
+from puzzlemate.media import Puzzle
+from puzzlemate.models import ChatResult
+from puzzlemate.settings.answering import AssistantSettings
+
+
+class GroundedAssistant:
+    def __init__(self, settings: AssistantSettings, local: Assistant) -> None:
+        self._local = local
+        self._adviser = Adviser(settings, "grounded-v1", {"findings": TRIAL_FINDINGS, "local_answer": "Take it."})
+
+    async def prepare(self, puzzle: Puzzle) -> None:
+        await self._local.prepare(puzzle)
+
+    async def answer(self, request: Request, memory: Memory) -> AsyncGenerator[str | Reply, None]:
+        local = await self._ask_local(request, memory)
+        if local.status not in ("ok", "truncated"):  # No picture, or only thinking aloud: a model could only guess.
+            if local.text:
+                yield local.text
+            yield local
+            return
+        findings = None
+        if local.seen and request.frames:
+            findings = await asyncio.to_thread(describe, local.seen, request.frames, self._adviser.max_images)
+        spoken = ""
+        values = {"findings": findings, "local_answer": local.text}
+        async with aclosing(self._adviser.ask(request, memory, values)) as stream:
+            async for item in stream:
+                if isinstance(item, ChatResult):
+                    result = item
+                else:
+                    spoken += item
+                    yield item
+        if not result.answered:
+            fallback = after_a_break(spoken, _notice(result, memory) + local.text)
+            spoken += fallback
+            yield fallback
+        exchange = Exchange(request.query, result.text if result.answered else local.text)
+        reply = self._adviser.reply(
+            spoken.strip(), result, replace(local.memory, exchanges=(*memory.exchanges, exchange))
+        )
+        status = reply.status if result.answered else "fallback"
+        yield replace(reply, status=status, seen=local.seen, stage_ms=local.stage_ms | reply.stage_ms)
+
+    async def aclose(self) -> None:
+        await self._adviser.aclose()
+        await self._local.aclose()
+
+    async def _ask_local(self, request: Request, memory: Memory) -> Reply:
+        async with aclosing(self._local.answer(request, memory)) as stream:
+            (reply,) = [item async for item in stream if isinstance(item, Reply)]
+        return reply
+
+
+def _notice(result: ChatResult, memory: Memory) -> str:
+    """A change of adviser is never silent. Without consent every answer is local, so saying it once is enough."""
+    if result.status == "no_consent":
+        return "" if memory.exchanges else "I'll answer without going online. "
+    return "Sorry, let me start again, with my backup. " if result.text else "Using my backup. "

@@ -1,0 +1,59 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from puzzlemate.models.visible import ThoughtFilter, WordLimiter
+from puzzlemate.tokens import count_tokens, cut_to_tokens
+
+BITS = ["red", "it's", "top-left", "3.5", ".", "!", "?", ",", '"', "*", "-", "1.", "_", " ", " ", " ", "\n"]
+chunk_lists = st.lists(st.lists(st.sampled_from(BITS), max_size=5).map("".join), max_size=20)
+
+
+def released(chunks, limit, spoken=False):
+    limiter = WordLimiter(limit, spoken)
+    return [*map(limiter.feed, chunks), limiter.finish()]
+
+
+@given(chunk_lists, st.none() | st.integers(1, 12))
+def test_streaming_keeps_what_cutting_the_whole_reply_would(chunks, limit):
+    assert "".join(released(chunks, limit)).strip() == cut_to_tokens("".join(chunks), limit).strip()
+
+
+@given(chunk_lists, st.integers(1, 12))
+def test_spoken_words_are_within_the_limit_however_they_are_split(chunks, limit):
+    text = "".join(released(chunks, limit, spoken=True))
+
+    assert count_tokens(text) <= limit
+    assert text.strip() == "".join(released(list("".join(chunks)), limit, spoken=True)).strip()
+
+
+def test_the_first_sentence_flows_and_later_ones_wait_until_they_fit():
+    chunks = ["Take it,", " please.", " Turn", " it.", " Then", " put", " it", " down."]
+
+    assert released(chunks, 10) == ["Take ", "it, ", "please. ", "", "Turn it. ", "", "", "", ""]
+
+
+def test_markdown_is_not_read_aloud():
+    reply = "## Next\n1. Take the **red** piece \N{JIGSAW PUZZLE PIECE}.\n- Put it in row\t2. Done - good."
+
+    assert "".join(released([reply], 35, spoken=True)) == "Next Take the red piece . Put it in row 2. Done - good."
+
+
+@pytest.mark.parametrize(
+    ("reply", "starts_thinking", "answer"),
+    [
+        ("\n<think>a < b</think>Red.", False, "Red."),
+        ("<think>never ends", False, ""),
+        ("<3 Red.", False, "<3 Red."),
+        ("hmm</think>Red.", True, "Red."),
+        ("Red.", True, "Red."),
+    ],
+)
+@pytest.mark.parametrize("size", [1, 3, 100])
+def test_thoughts_are_dropped(reply, starts_thinking, answer, size):
+    thoughts = ThoughtFilter(starts_thinking)
+    chunks = re.findall(f"(?s).{{1,{size}}}", reply)
+
+    assert "".join(map(thoughts.feed, chunks)) + thoughts.finish() == answer
