@@ -1,0 +1,1 @@
+"""Use cases: they wire the other packages together for the server and the commands."""

@@ -26,6 +26,9 @@ class Request:
 class Exchange:
     query: str
     answer: str
+    """As far as it was heard."""
+    meant: str | None = None
+    """The whole answer, where it was cut off."""
 
 
 @dataclass(frozen=True)

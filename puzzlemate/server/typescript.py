@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from puzzlemate import events, images, media, protocol, server
+from puzzlemate import events, images, media, monitor_protocol, protocol, server
 from puzzlemate.store import records
 
 
@@ -30,7 +30,7 @@ def schema() -> dict[str, Any]:
 
 
 def _modules() -> Iterator[ModuleType]:
-    yield from (protocol, events, records)
+    yield from (protocol, monitor_protocol, events, records)
     for module in pkgutil.iter_modules(server.__path__):
         if module.name.endswith("schemas"):
             yield importlib.import_module(f"{server.__name__}.{module.name}")

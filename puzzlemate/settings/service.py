@@ -15,6 +15,10 @@ class FrameSettings(Section):
 class PipelineSettings(Section):
     speculate: bool = True
     """Prepare the answer during the pause, and drop it if speech resumes."""
+    confirm_end: bool = False
+    """Ask the wearer before a "thank you" ends the session."""
+    undo_end_s: float = Field(0.0, ge=0)
+    """After "thank you" the session only pauses for this long, so a false one is undone with the device still on."""
     answer_timeout_s: float = Field(45.0, gt=0)
     """After this long, any assistant's answer is given up with a spoken apology."""
 
@@ -30,7 +34,8 @@ class ServerSettings(Section):
     public_url: str | None = None
     """The address that browsers use, where a proxy or container hides it."""
     max_sessions: int = Field(16, ge=1)
-    """How many sessions may be open at once."""
+    """How many sessions may run at once."""
+    log_format: Literal["text", "json"] = "text"
 
 
 class StoreSettings(Section):

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from puzzlemate.media import Grid
 from puzzlemate.protocol import Message, SessionStatus
 
 SessionKind = Literal["live", "replay", "demo"]
@@ -18,6 +19,10 @@ class PuzzleRecord(Message):
     height: int
     created_at: datetime
 
+    @property
+    def grid(self) -> Grid | None:
+        return Grid(self.rows, self.cols) if self.rows and self.cols else None
+
 
 class SessionRecord(Message):
     id: str
@@ -27,6 +32,7 @@ class SessionRecord(Message):
     end_reason: str | None
     puzzle_id: str
     puzzle_name: str
+    grid: str | None
     assistant: str
     model: str | None
     cloud_allowed: bool
@@ -45,4 +51,4 @@ class Link(Message):
     """The one thing that it reaches, such as a device's session."""
     label: str
     created_at: datetime
-    revoked_at: datetime | None
+    revoked_at: datetime | None = None

@@ -1,0 +1,97 @@
+"""A session's viewers. Each has a queue of its own, so a slow one delays nobody."""
+
+import asyncio
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from typing import cast
+
+import cv2
+import numpy as np
+from pydantic import BaseModel
+
+from puzzlemate.events import Alarm, Event, Level, Noted, TurnStored
+from puzzlemate.images import encode_jpeg, image_size, shrink
+from puzzlemate.media import Frame, Image
+
+_PREVIEW_PX = 960
+_PREVIEW_QUALITY = 72
+_LAGGING = 40
+_LOST = 400
+
+
+class Viewer:
+    """Overflow rule: a lagging viewer misses levels and sounds; one far behind is closed, and must catch up by HTTP."""
+
+    def __init__(self) -> None:
+        self.messages: asyncio.Queue[tuple[BaseModel, bytes | None] | None] = asyncio.Queue()
+        """Ends with None."""
+        self.new_frame = asyncio.Event()
+        self.lost = asyncio.Event()
+
+    def offer(self, message: BaseModel, payload: bytes | None) -> None:
+        backlog = self.messages.qsize()
+        if backlog > _LOST:
+            self.lost.set()
+        elif backlog < _LAGGING or not (payload or isinstance(message, Level)):
+            self.messages.put_nowait((message, payload))
+
+
+class Audience:
+    def __init__(self) -> None:
+        self.viewers: set[Viewer] = set()
+        self._standing: dict[Hashable, Event] = {}
+        self._frame: Frame | None = None
+        self._preview: asyncio.Task[bytes | None] | None = None
+
+    @property
+    def standing_events(self) -> list[Event]:
+        """What a viewer who joins now needs in order to show the present state."""
+        return [event for event in self._standing.values() if not isinstance(event, Alarm) or event.message]
+
+    @contextmanager
+    def join(self) -> Iterator[Viewer]:
+        viewer = Viewer()
+        if self._frame:
+            viewer.new_frame.set()
+        self.viewers.add(viewer)
+        try:
+            yield viewer
+        finally:
+            self.viewers.discard(viewer)
+
+    def observe(self, event: Event) -> None:
+        if not isinstance(event, Level | Noted | TurnStored):
+            self._standing[event.type, getattr(event, "kind", None)] = event
+        self.broadcast(event)
+
+    def broadcast(self, message: BaseModel, payload: bytes | None = None) -> None:
+        for viewer in self.viewers:
+            viewer.offer(message, payload)
+
+    def show(self, frame: Frame | None) -> None:
+        self._frame, self._preview = frame, None
+        for viewer in self.viewers:
+            viewer.new_frame.set()
+
+    async def preview(self) -> tuple[bytes, float] | None:
+        """The newest frame made small, and its capture time. It is made once, and only if someone asks."""
+        if (frame := self._frame) is None:
+            return None
+        self._preview = self._preview or asyncio.create_task(asyncio.to_thread(small_jpeg, frame.jpeg, _PREVIEW_PX))
+        jpeg = await asyncio.shield(self._preview)
+        return None if jpeg is None else (jpeg, frame.captured_s)
+
+    def close(self) -> None:
+        for viewer in self.viewers:
+            viewer.messages.put_nowait(None)
+
+
+def small_jpeg(jpeg: bytes, long_side_px: int) -> bytes | None:
+    """None if it cannot be decoded. Decoding at a fraction of the size is much quicker than shrinking after."""
+    excess = max(image_size(jpeg)) / long_side_px
+    if excess <= 1:
+        return jpeg
+    modes = ((6, cv2.IMREAD_REDUCED_COLOR_8), (3, cv2.IMREAD_REDUCED_COLOR_4), (1.4, cv2.IMREAD_REDUCED_COLOR_2))
+    mode = next((mode for least, mode in modes if excess >= least), cv2.IMREAD_COLOR)
+    image = cv2.imdecode(np.frombuffer(jpeg, np.uint8), mode)
+    return None if image is None else encode_jpeg(shrink(cast(Image, image), long_side_px), _PREVIEW_QUALITY)

@@ -1,0 +1,44 @@
+"""Everything that one server holds."""
+
+import asyncio
+import hashlib
+import socket
+
+from puzzlemate.app.address import Address
+from puzzlemate.app.demo import Demo
+from puzzlemate.app.library import add_samples
+from puzzlemate.app.live_sessions import LiveSessions
+from puzzlemate.app.metrics import Metrics
+from puzzlemate.app.secret import researcher_token
+from puzzlemate.settings import Settings
+from puzzlemate.speech import SpeechModels
+from puzzlemate.store import Store
+
+
+class Service:
+    def __init__(self, settings: Settings, store: Store, speech: SpeechModels, address: Address) -> None:
+        self.settings = settings
+        self.store = store
+        self.speech = speech
+        self.address = address
+        self.token = researcher_token(settings.data_dir)
+        self.sessions = LiveSessions(settings, store, speech, _owner(self.token, address))
+        self.metrics = Metrics(self.sessions)
+        self.demo = Demo(settings, store, self.sessions, lambda id_: address.local_url + self.device_path(id_))
+
+    def device_path(self, session_id: str) -> str:
+        """Blocks."""
+        return self.address.device_path(self.store.links.issue(self.token, "device", session_id)[1])
+
+    async def start(self) -> None:
+        await asyncio.to_thread(add_samples, self.store)
+        await self.sessions.start()
+
+    async def aclose(self) -> None:
+        await self.demo.stop()
+        await self.sessions.aclose()
+
+
+def _owner(token: str, address: Address) -> str:
+    """Only one process can hold a port, so a server that starts on it knows that the last holder is dead."""
+    return f"{socket.gethostname()}:{address.port}:{hashlib.sha256(f'{token} {address.host}'.encode()).hexdigest()[:8]}"

@@ -1,0 +1,82 @@
+import asyncio
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from puzzlemate.cli.options import (
+    AssistantFlag,
+    BaseUrl,
+    Config,
+    GridText,
+    JsonLines,
+    ModelFlag,
+    Reference,
+    progress,
+    settings_from,
+)
+from puzzlemate.events import Turn
+from puzzlemate.images import read_image
+from puzzlemate.media import Grid
+
+
+def command(
+    recording: Annotated[Path, typer.Argument(help="A video, a .vrs file, or a still photo with --audio.")],
+    reference: Reference,
+    grid: GridText = None,
+    audio: Annotated[Path | None, typer.Option(help="The sound to use instead of the recording's own.")] = None,
+    realtime: Annotated[
+        bool, typer.Option("--realtime", help="Keep the recording's pace, for true latencies.")
+    ] = False,
+    as_json: JsonLines = False,
+    assistant: AssistantFlag = None,
+    model: ModelFlag = None,
+    base_url: BaseUrl = None,
+    config: Config = None,
+) -> None:
+    """Run a recording through the live pipeline, and log it as a session."""
+    settings = settings_from(config, assistant, model, base_url)
+    cut = Grid.parse(grid) if grid is not None else None
+    picture = read_image(reference)
+
+    from puzzlemate.app.library import add_unlisted
+    from puzzlemate.app.replay import replay
+    from puzzlemate.assistants import make_assistant
+    from puzzlemate.capture import open_recording
+    from puzzlemate.speech import SpeechModels
+    from puzzlemate.store import Store
+
+    source = open_recording(recording, audio)
+    answerer = make_assistant(settings.assistant)
+    with Store.open(settings) as store:
+        puzzle = add_unlisted(store, reference.stem, picture, cut)
+        speech = SpeechModels.load(settings)
+        on_turn = _print_json if as_json else _print_text
+        end = asyncio.run(replay(source, recording.name, puzzle, settings, store, speech, answerer, on_turn, realtime))
+    if as_json:
+        tally = {"frames_seen": source.tally.frames_seen, "audio_s": round(source.tally.audio_s, 3)}
+        print(json.dumps({"type": "end", "reason": end.reason, **tally, "session_id": end.session_id}))
+    else:
+        how = 'with "thank you"' if end.reason == "thank_you" else "with the recording"
+        progress.print(f"The session ended {how}. It is logged as {end.session_id}.")
+
+
+def _print_json(turn: Turn) -> None:
+    times_s = turn.model_dump(include={"speech_start_s", "speech_end_s", "query_end_s", "first_audio_s"})
+    line = {
+        "type": "turn",
+        "query": turn.query,
+        "answer": turn.answer,
+        "frames": len(turn.frame_times_s),
+        **{name: None if time_s is None else round(time_s, 3) for name, time_s in times_s.items()},
+        "status": turn.status,
+        "error": turn.error,
+    }
+    print(json.dumps(line), flush=True)
+
+
+def _print_text(turn: Turn) -> None:
+    print(f"{turn.speech_start_s:6.1f} s  {turn.query_raw}\n{'':10}{turn.answer}", flush=True)
+    if turn.error:
+        progress.print(f"{'':10}{turn.status}: {turn.error}")

@@ -1,0 +1,100 @@
+"""Runs a listener off the event loop. Overflow rule: audio past the backlog is refused, and reported as a gap."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from puzzlemate.events import Level
+from puzzlemate.media import AudioChunk
+from puzzlemate.pipeline.journal import Journal
+from puzzlemate.speech import Listener
+from puzzlemate.speech.hearing import Heard, Ignored
+
+_MAX_BACKLOG_S = 60.0
+_GAP_S = 0.25
+_LEVEL_EVERY_S = 0.1
+
+_log = logging.getLogger(__name__)
+_Step = Callable[[], list[Heard] | None]
+
+
+class Hearing:
+    """Audio and instructions share one queue, so the listener meets them in the order that they happened."""
+
+    def __init__(self, listener: Listener, journal: Journal, on_heard: Callable[[Heard], None]) -> None:
+        self._listener = listener
+        self._journal = journal
+        self._on_heard = on_heard
+        self._steps: asyncio.Queue[tuple[_Step, float, int]] = asyncio.Queue()
+        self._backlog_s = 0.0
+        self._heard_until_s: float | None = None
+        self._next_level_s = 0.0
+        self._resets = 0
+        self._thread = ThreadPoolExecutor(1, "listener")
+        self._task = asyncio.create_task(self._run())
+
+    @property
+    def in_follow_up(self) -> bool:
+        return self._listener.in_follow_up
+
+    def feed(self, chunk: AudioChunk) -> None:
+        if self._backlog_s > _MAX_BACKLOG_S or not len(chunk.samples):
+            return
+        if self._heard_until_s is not None and (gap_s := chunk.captured_s - self._heard_until_s) > _GAP_S:
+            self._journal.note("audio_gap", f"{gap_s:.1f} s of sound is missing.", self._heard_until_s)
+        self._heard_until_s = chunk.end_s
+        self._report_level(chunk)
+        self._queue(lambda: self._listener.feed(chunk), chunk.end_s - chunk.captured_s)
+
+    def speaking(self, text: str) -> None:
+        self._queue(lambda: self._listener.speaking(text))
+
+    def finished_speaking(self, at_s: float, follow_up: bool) -> None:
+        self._queue(lambda: self._listener.finished_speaking(at_s, follow_up))
+
+    def force_wake(self) -> None:
+        self._queue(self._listener.force_wake)
+
+    def reset(self) -> None:
+        """Whatever is still queued, or being transcribed, is not reported."""
+        self._resets += 1
+        self._heard_until_s = None
+        self._queue(self._listener.reset)
+
+    async def drain(self) -> None:
+        await self._steps.join()
+
+    def close(self) -> None:
+        self._task.cancel()
+        self._thread.shutdown(wait=False)
+
+    def _queue(self, step: _Step, audio_s: float = 0.0) -> None:
+        self._backlog_s += audio_s
+        self._steps.put_nowait((step, audio_s, self._resets))
+
+    def _report_level(self, chunk: AudioChunk) -> None:
+        if chunk.end_s >= self._next_level_s:
+            self._next_level_s = chunk.end_s + _LEVEL_EVERY_S
+            dbfs = 20 * np.log10(max(float(chunk.samples.std()), 1e-5))
+            self._journal.emit(Level, chunk.captured_s, dbfs=round(float(dbfs), 1))
+
+    async def _run(self) -> None:
+        loop = asyncio.get_running_loop()
+        while True:
+            step, audio_s, resets = await self._steps.get()
+            try:
+                reports = await loop.run_in_executor(self._thread, step) if resets == self._resets else None
+                for heard in reports or ():
+                    if resets == self._resets:
+                        self._on_heard(heard)
+            except Exception as error:  # one bad stretch of sound must not deafen the session
+                _log.exception("Listening failed", extra={"session_id": self._journal.session_id})
+                self._journal.note("error", f"Listening failed: {error}")
+                self._on_heard(Ignored(self._heard_until_s or 0.0, "no_question"))
+                self.reset()
+            finally:
+                self._backlog_s -= audio_s
+                self._steps.task_done()

@@ -1,0 +1,27 @@
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from puzzlemate.assistants.interface import Memory
+from puzzlemate.media import Puzzle
+from puzzlemate.protocol import SessionStatus
+from puzzlemate.settings import Settings
+
+
+@dataclass(frozen=True)
+class SessionPlan:
+    """What a session is about and, after a restart, where it had got to."""
+
+    session_id: str
+    created_at: datetime
+    """The zero of the session's clock."""
+    puzzle: Puzzle
+    settings: Settings
+    cloud_allowed: bool = True
+    status: SessionStatus = "ready"
+    turns_so_far: int = 0
+    memory: Memory = field(default_factory=Memory)
+
+    @property
+    def model(self) -> str | None:
+        assistant = self.settings.assistant
+        return None if assistant.name == "local" else assistant.model

@@ -1,0 +1,55 @@
+"""Fills in a turn's record as its answer is worked out and heard."""
+
+from puzzlemate.assistants.interface import Reply
+from puzzlemate.events import Findings, SeenGap, SeenPiece, TokenUse, Turn
+from puzzlemate.pipeline.draft import Draft
+from puzzlemate.pipeline.playback import Utterance
+from puzzlemate.vision.state import PuzzleState
+
+
+def with_answer(turn: Turn, draft: Draft) -> Turn:
+    stage_ms = turn.stage_ms | draft.stage_ms
+    if (reply := draft.reply) is None:
+        return turn.model_copy(update={"status": "cancelled", "answer": draft.text, "stage_ms": stage_ms})
+    return turn.model_copy(
+        update={
+            "status": "error" if draft.voice_error else reply.status,
+            "answer": reply.text,
+            "model": reply.model or turn.model,
+            "prompt": reply.prompt,
+            "prompt_version": reply.prompt_version,
+            "raw_reply": reply.raw_reply,
+            "tokens": reply.tokens or TokenUse(),
+            "error": draft.voice_error or reply.error,
+            "findings": _findings(reply.seen) if reply.seen else None,
+            "stage_ms": stage_ms | reply.stage_ms,
+        }
+    )
+
+
+def with_playback(turn: Turn, utterance: Utterance) -> Turn:
+    return turn.model_copy(
+        update={
+            "playback": utterance.outcome,
+            "heard": utterance.heard,
+            "first_audio_s": utterance.started_s,
+            "playback_end_s": utterance.ended_s,
+        }
+    )
+
+
+def cost_of(reply: Reply | None, model: str | None) -> dict[str, str | float | None]:
+    """For work that did not become a turn. A call cancelled in flight may be billed, yet reports no tokens."""
+    tokens = (reply.tokens if reply else None) or TokenUse()
+    return {"model": model, "input_tokens": tokens.input, "output_tokens": tokens.output} if model else {}
+
+
+def _findings(seen: PuzzleState) -> Findings:
+    board = seen.board
+    return Findings(
+        frame_index=seen.frame_index,
+        size=seen.size,
+        board=list(board.corners) if board else None,
+        gaps=[SeenGap(slot=slot, xy=board.centres[slot]) for slot in board.slots("empty")] if board else [],
+        pieces=[SeenPiece.model_validate(piece, from_attributes=True) for piece in seen.pieces],
+    )

@@ -1,0 +1,36 @@
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from puzzlemate.app.service import Service
+from puzzlemate.server import pages, puzzle_routes, session_routes, sockets, status_routes
+from puzzlemate.server.access import Gate
+from puzzlemate.server.guards import Guards, explain_errors
+from puzzlemate.server.schemas import Problem
+
+ROUTERS = (
+    status_routes.router,
+    puzzle_routes.router,
+    session_routes.router,
+    sockets.router,
+    pages.router,  # last: it takes every path that is left
+)
+
+
+def make_application(service: Service) -> FastAPI:
+    app = FastAPI(
+        title="PuzzleMate",
+        version=version("puzzlemate"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        responses={"4XX": {"model": Problem}, 503: {"model": Problem}},
+    )
+    app.state.service = service
+    for router in ROUTERS:
+        app.include_router(router)
+    explain_errors(app)
+    app.add_middleware(Gate, service=service)
+    app.add_middleware(Guards)
+    return app

@@ -1,0 +1,82 @@
+"""The puzzle library."""
+
+import base64
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response, UploadFile
+from pydantic import TypeAdapter, ValidationError
+
+from puzzlemate import vision
+from puzzlemate.app import library
+from puzzlemate.errors import BadInputError
+from puzzlemate.images import decode_image, encode_jpeg, shrink
+from puzzlemate.media import MAX_PIECES, Grid, Image, Point
+from puzzlemate.server.access import Reader, Researcher, TheService
+from puzzlemate.server.pictures import JpegResponse, Size, jpeg_response
+from puzzlemate.server.schemas import Name, PictureGuess, PuzzleChange
+from puzzlemate.store.records import PuzzleRecord
+
+router = APIRouter(prefix="/api/puzzles", tags=["puzzles"])
+
+_CORNERS = TypeAdapter(list[Point])
+_PREVIEW_PX = 1_600
+
+
+@router.get("")
+def list_puzzles(service: TheService, _: Reader) -> list[PuzzleRecord]:
+    return service.store.puzzles.library()
+
+
+@router.post("")
+def add_puzzle(
+    service: TheService,
+    _: Researcher,
+    picture: UploadFile,
+    name: Annotated[Name, Form()] = "",
+    grid: Annotated[Name, Form()] = "",
+    corners: Annotated[str, Form(description="JSON: four [x, y] fractions, clockwise from the top left.")] = "",
+) -> PuzzleRecord:
+    cut = Grid.parse(grid) if grid else None
+    image = _decode(picture)
+    if corners:
+        try:
+            image = library.crop(image, _CORNERS.validate_json(corners))
+        except ValidationError as error:
+            raise BadInputError("corners must be JSON like [[0,0],[1,0],[1,1],[0,1]].") from error
+    return service.store.puzzles.add(name or "Untitled", image, cut)
+
+
+@router.post("/guess")
+def guess_picture(
+    _: Researcher, picture: UploadFile, pieces: Annotated[int | None, Form(ge=2, le=MAX_PIECES)] = None
+) -> PictureGuess:
+    image = shrink(_decode(picture), _PREVIEW_PX)
+    height, width = image.shape[:2]
+    corners = vision.guess_corners(image)
+    grid = vision.guess_grid(vision.crop_to_corners(image, corners), pieces)
+    return PictureGuess(
+        preview="data:image/jpeg;base64," + base64.b64encode(encode_jpeg(image, 82)).decode(),
+        corners=[(min(1, max(0, x / width)), min(1, max(0, y / height))) for x, y in corners],
+        grid=str(grid) if grid else None,
+    )
+
+
+@router.put("/{puzzle_id}")
+def change_puzzle(service: TheService, _: Researcher, puzzle_id: str, change: PuzzleChange) -> PuzzleRecord:
+    grid = Grid.parse(change.grid) if change.grid else None
+    return service.store.puzzles.change(puzzle_id, change.name or "Untitled", grid)
+
+
+@router.delete("/{puzzle_id}", status_code=204)
+def remove_puzzle(service: TheService, _: Researcher, puzzle_id: str) -> None:
+    """Past sessions keep their reference."""
+    service.store.puzzles.unlist(puzzle_id)
+
+
+@router.get("/{puzzle_id}/picture", response_class=JpegResponse)
+def puzzle_picture(service: TheService, _: Reader, puzzle_id: str, size: Size = None) -> Response:
+    return jpeg_response(service.store.puzzles.picture(puzzle_id), size)
+
+
+def _decode(upload: UploadFile) -> Image:
+    return decode_image(upload.file.read(), name=(upload.filename or "The picture")[:100])

@@ -1,0 +1,115 @@
+"""Binds the port, loads the models and serves until told to stop."""
+
+import asyncio
+import errno
+import signal
+import socket
+import ssl
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+
+import uvicorn
+
+from puzzlemate.app.address import Address
+from puzzlemate.app.local_server import advertised
+from puzzlemate.app.service import Service
+from puzzlemate.errors import BadInputError, UnavailableError
+from puzzlemate.protocol import MAX_MESSAGE_BYTES
+from puzzlemate.server.application import make_application
+from puzzlemate.server.certificate import Certificate, self_signed
+from puzzlemate.server.logs import start_logging
+from puzzlemate.settings import Settings
+from puzzlemate.speech import SpeechModels
+from puzzlemate.store import Store
+
+_PING_S = 10.0
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Uvicorn's own raises the signal again afterwards, which would end the process before the log is flushed."""
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self.handle_exit)
+        yield
+
+
+def serve(settings: Settings, on_ready: Callable[[Service], Awaitable[None]], any_port_will_do: bool = False) -> None:
+    start_logging(as_json=settings.server.log_format == "json")
+    with Store.open(settings) as store, _bind(settings, any_port_will_do) as listener:
+        certificate = _certificate(settings)
+        address = Address(
+            settings.server.host,
+            listener.getsockname()[1],
+            https=certificate is not None,
+            fingerprint=certificate.fingerprint if certificate else None,
+            public_url=settings.server.public_url,
+        )
+        speech = SpeechModels.load(settings)
+        asyncio.run(_serve(Service(settings, store, speech, address), listener, certificate, on_ready))
+
+
+async def _serve(
+    service: Service,
+    listener: socket.socket,
+    certificate: Certificate | None,
+    on_ready: Callable[[Service], Awaitable[None]],
+) -> None:
+    config = uvicorn.Config(
+        make_application(service),
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws_max_size=MAX_MESSAGE_BYTES,
+        ws_per_message_deflate=False,  # JPEG does not shrink, and a small message could inflate without bound
+        ws_ping_interval=_PING_S,
+        ws_ping_timeout=2 * _PING_S,
+        timeout_graceful_shutdown=3,
+        ssl_certfile=certificate.path if certificate else None,
+        ssl_keyfile=certificate.key_path if certificate else None,
+    )
+    server = _Server(config)
+    await service.start()
+    serving = asyncio.create_task(server.serve([listener]))
+    try:
+        with advertised(service.settings, service.address):
+            await on_ready(service)
+            await serving
+    finally:
+        server.should_exit = True
+        await asyncio.wait([serving])
+        await service.aclose()
+
+
+def _bind(settings: Settings, any_port_will_do: bool) -> socket.socket:
+    host, port = settings.server.host, settings.server.port
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        try:
+            listener = socket.create_server((host, port), family=family)
+        except OSError as error:
+            if not (any_port_will_do and error.errno == errno.EADDRINUSE):
+                raise
+            listener = socket.create_server((host, 0), family=family)
+    except OSError as error:
+        raise UnavailableError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port or --host."
+        ) from error
+    # Connections inherit this. Without it a short message can wait 40 ms for the acknowledgement of the one before.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _certificate(settings: Settings) -> Certificate | None:
+    server = settings.server
+    if server.certificate is None:
+        return self_signed(settings.data_dir / "tls") if server.https else None
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(server.certificate, server.private_key)
+    except OSError as error:
+        raise BadInputError(
+            f"Cannot use the certificate {server.certificate}: {error}. "
+            "Set server.certificate and server.private_key to a matching pair of PEM files."
+        ) from error
+    return Certificate(server.certificate, server.private_key)

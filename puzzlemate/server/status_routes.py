@@ -1,0 +1,56 @@
+"""About the server itself."""
+
+from contextlib import suppress
+from importlib.metadata import version
+
+from fastapi import APIRouter
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from puzzlemate.errors import PuzzleMateError, UnavailableError
+from puzzlemate.models import paper_models
+from puzzlemate.models.endpoint import find_endpoint
+from puzzlemate.server.access import Anyone, Reader, TheService
+from puzzlemate.server.schemas import Health, ServerInfo
+from puzzlemate.settings.answering import AssistantSettings
+
+router = APIRouter(tags=["server"])
+
+
+@router.get("/api/server")
+def server_info(service: TheService, grant: Anyone) -> ServerInfo:
+    settings, reads = service.settings, grant.role in ("researcher", "analyst")
+    return ServerInfo(
+        version=version("puzzlemate"),
+        role=grant.role,
+        assistant=settings.assistant.name,
+        model=settings.assistant.model if reads else None,
+        known_models=_usable_models(settings.assistant) if grant.role == "researcher" else [],
+        pause_s=settings.listening.pause_s,
+        demo_session_id=service.demo.session_id if reads else None,
+    )
+
+
+@router.get("/health")
+def health(service: TheService, _: Reader) -> Health:
+    """503, with the cause, while the database cannot be read or a session's rows cannot be written."""
+    service.store.sessions.newest(1)
+    running = list(service.sessions.running.values())
+    for live in running:
+        if failure := live.session.journal.failure:
+            raise UnavailableError(failure)
+    return Health(sessions=len(running))
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def metrics(service: TheService, _: Reader) -> PlainTextResponse:
+    return PlainTextResponse(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+def _usable_models(settings: AssistantSettings) -> list[str]:
+    usable = []
+    for model in dict.fromkeys((settings.model, *paper_models(settings.models_file).values())):
+        with suppress(PuzzleMateError):
+            find_endpoint(model, settings.base_url)
+            usable.append(str(model))
+    return usable

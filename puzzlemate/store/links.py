@@ -1,0 +1,57 @@
+"""Scoped, revocable access. The database holds only a hash of each token, so reading it grants nothing."""
+
+import hashlib
+import hmac
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement, insert, select, update
+
+from puzzlemate.errors import NotFoundError
+from puzzlemate.ids import new_id
+from puzzlemate.store.database import Database
+from puzzlemate.store.records import Link, Role
+from puzzlemate.store.tables import links
+
+_STANDING = links.c.revoked_at.is_(None)
+
+
+class Links:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def issue(self, secret: str, role: Role, scope: str | None, label: str = "") -> tuple[Link, str]:
+        """A link and its token. Tokens derive from the server's secret, so asking again gives the same one."""
+        same = select(links).where(_STANDING, links.c.role == role, links.c.scope == scope, links.c.label == label)
+        with self._database.writing() as connection:
+            for row in connection.execute(same).mappings().all():
+                if row["token_hash"] == _hash(token := _derive(secret, row["id"])):
+                    return Link.model_validate(row), token
+            link = Link(id=new_id("l"), role=role, scope=scope, label=label, created_at=datetime.now(UTC))
+            token = _derive(secret, link.id)
+            connection.execute(insert(links).values(**link.model_dump(), token_hash=_hash(token)))
+        return link, token
+
+    def find(self, token: str) -> Link | None:
+        return next(iter(self._where(_STANDING & (links.c.token_hash == _hash(token)))), None)
+
+    def standing(self) -> list[Link]:
+        return self._where(_STANDING)
+
+    def revoke(self, link_id: str) -> None:
+        revoking = update(links).where(_STANDING, links.c.id == link_id).values(revoked_at=datetime.now(UTC))
+        with self._database.writing() as connection:
+            if not connection.execute(revoking).rowcount:
+                raise NotFoundError(f"There is no standing link {link_id}.")
+
+    def _where(self, which: ColumnElement[bool]) -> list[Link]:
+        with self._database.reading() as connection:
+            rows = connection.execute(select(links).where(which).order_by(links.c.created_at.desc()))
+            return [Link.model_validate(row) for row in rows.mappings()]
+
+
+def _derive(secret: str, link_id: str) -> str:
+    return hmac.new(secret.encode(), link_id.encode(), "sha256").hexdigest()[:32]
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,0 +1,84 @@
+"""The puzzle library."""
+
+import hashlib
+from datetime import UTC, datetime
+
+from sqlalchemy import select, update
+
+from puzzlemate.errors import NotFoundError
+from puzzlemate.ids import new_id
+from puzzlemate.images import encode_jpeg, shrink
+from puzzlemate.media import Grid, Image
+from puzzlemate.store.database import Database
+from puzzlemate.store.media_files import MediaFiles
+from puzzlemate.store.records import PuzzleRecord
+from puzzlemate.store.tables import puzzles
+
+_LONG_SIDE_PX = 3_000
+_QUALITY = 95
+
+
+class Puzzles:
+    def __init__(self, database: Database, media: MediaFiles) -> None:
+        self._database = database
+        self._media = media
+
+    def add(
+        self, name: str, picture: Image, grid: Grid | None, *, listed: bool = True, puzzle_id: str | None = None
+    ) -> PuzzleRecord:
+        """An unlisted puzzle serves its sessions but stays out of the library. A known `puzzle_id` is left as it is."""
+        picture = shrink(picture, _LONG_SIDE_PX)
+        jpeg = encode_jpeg(picture, _QUALITY)
+        media_key = f"puzzles/{hashlib.sha256(jpeg).hexdigest()}.jpg"
+        self._media.write(media_key, jpeg)
+        puzzle_id = puzzle_id or new_id("p")
+        insert = self._database.insert(puzzles).values(
+            id=puzzle_id,
+            name=name,
+            **_grid_columns(grid),
+            width=picture.shape[1],
+            height=picture.shape[0],
+            media_key=media_key,
+            listed=listed,
+            created_at=datetime.now(UTC),
+        )
+        with self._database.writing() as connection:
+            connection.execute(insert.on_conflict_do_nothing())
+        return self.get(puzzle_id)
+
+    def library(self) -> list[PuzzleRecord]:
+        with self._database.reading() as connection:
+            rows = connection.execute(select(puzzles).where(puzzles.c.listed).order_by(puzzles.c.created_at.desc()))
+            return [PuzzleRecord.model_validate(row) for row in rows.mappings()]
+
+    def find(self, puzzle_id: str) -> PuzzleRecord | None:
+        with self._database.reading() as connection:
+            row = connection.execute(select(puzzles).where(puzzles.c.id == puzzle_id)).mappings().first()
+        return PuzzleRecord.model_validate(row) if row else None
+
+    def get(self, puzzle_id: str) -> PuzzleRecord:
+        if (record := self.find(puzzle_id)) is None:
+            raise NotFoundError(f"There is no puzzle {puzzle_id}. Choose one from the library.")
+        return record
+
+    def picture(self, puzzle_id: str) -> bytes:
+        self.get(puzzle_id)
+        with self._database.reading() as connection:
+            key = connection.execute(select(puzzles.c.media_key).where(puzzles.c.id == puzzle_id)).scalar_one()
+        return self._media.read(key)
+
+    def change(self, puzzle_id: str, name: str, grid: Grid | None) -> PuzzleRecord:
+        """Sessions keep the grid that they began with."""
+        return self._update(puzzle_id, name=name, **_grid_columns(grid))
+
+    def unlist(self, puzzle_id: str) -> None:
+        self._update(puzzle_id, listed=False)
+
+    def _update(self, puzzle_id: str, **values: object) -> PuzzleRecord:
+        with self._database.writing() as connection:
+            connection.execute(update(puzzles).where(puzzles.c.id == puzzle_id).values(values))
+        return self.get(puzzle_id)
+
+
+def _grid_columns(grid: Grid | None) -> dict[str, int | None]:
+    return {"rows": grid.rows if grid else None, "cols": grid.cols if grid else None}

@@ -1,0 +1,35 @@
+from typing import Self
+
+from puzzlemate.settings import Settings
+from puzzlemate.store.database import Database
+from puzzlemate.store.links import Links
+from puzzlemate.store.log import Log
+from puzzlemate.store.media_files import MediaFiles
+from puzzlemate.store.puzzles import Puzzles
+from puzzlemate.store.sessions import Sessions
+
+
+class Store:
+    def __init__(self, database: Database, media: MediaFiles) -> None:
+        self.database = database
+        self.media = media
+        self.puzzles = Puzzles(database, media)
+        self.sessions = Sessions(database)
+        self.log = Log(database, media)
+        self.links = Links(database)
+
+    @classmethod
+    def open(cls, settings: Settings) -> Self:
+        """Creates the database, or migrates it to this version."""
+        media = MediaFiles(settings.store.media_url or str(settings.data_dir / "media"))
+        return cls(Database.open(settings), media)
+
+    def close(self) -> None:
+        self.log.close()
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
