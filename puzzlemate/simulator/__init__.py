@@ -7,6 +7,7 @@ from puzzlemate.simulator.dealing import random_layout
 from puzzlemate.simulator.geometry import Pose
 from puzzlemate.simulator.layout import Board, Hand, Layout, Light, Loose, Misplaced, Patch, Prop
 from puzzlemate.simulator.photo import Photo, photograph
+from puzzlemate.simulator.wearer import SimulatedWearer
 
 __all__ = [
     "CAMERAS",
@@ -22,6 +23,7 @@ __all__ = [
     "Photo",
     "Pose",
     "Prop",
+    "SimulatedWearer",
     "photograph",
     "random_layout",
     "write_case",

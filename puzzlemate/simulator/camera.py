@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from puzzlemate.errors import BadInputError
 from puzzlemate.media import Point
 from puzzlemate.simulator.geometry import Points, Pose, rectangle
 
@@ -41,6 +42,12 @@ CAMERAS = {
 
 COARSE_STEP_PX = 8
 """Smooth fields, such as light and the lens's map, are computed on a grid this coarse and then enlarged."""
+
+
+def camera_named(name: str) -> Camera:
+    if name not in CAMERAS:
+        raise BadInputError(f"There is no camera {name!r}; choose one of {', '.join(CAMERAS)}.")
+    return CAMERAS[name]
 
 
 class View:

@@ -7,9 +7,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlemate.errors import BadInputError
 from puzzlemate.media import Image, Point, Slot
-from puzzlemate.simulator.camera import CAMERAS, Camera, View
+from puzzlemate.simulator.camera import Camera, View, camera_named
 from puzzlemate.simulator.cutting import Jigsaw
 from puzzlemate.simulator.exposure import Exposure
 from puzzlemate.simulator.geometry import Points, Pose, rectangle
@@ -57,7 +56,7 @@ class Photo:
 
 def photograph(jigsaw: Jigsaw, layout: Layout, camera: Camera | str = "aria", seed: int = 0) -> Photo:
     """`camera` may name one of CAMERAS. The seed sets the head's position and the noise."""
-    view = View(_camera(camera), layout.extent, jigsaw.piece_cm, seed)
+    view = View(camera_named(camera) if isinstance(camera, str) else camera, layout.extent, jigsaw.piece_cm, seed)
     painter = Painter(jigsaw, view)
     scene = painter.table(layout)
     survey = _Survey(jigsaw, view, painter.add_hands(scene, layout))
@@ -70,14 +69,6 @@ def photograph(jigsaw: Jigsaw, layout: Layout, camera: Camera | str = "aria", se
         corners=view.project(board.pose.place(rectangle(*jigsaw.size) / 2)) if board else None,
         piece_px=view.piece_px,
     )
-
-
-def _camera(camera: Camera | str) -> Camera:
-    if isinstance(camera, Camera):
-        return camera
-    if camera not in CAMERAS:
-        raise BadInputError(f"There is no camera {camera!r}; choose one of {', '.join(CAMERAS)}.")
-    return CAMERAS[camera]
 
 
 @dataclass(frozen=True, eq=False)

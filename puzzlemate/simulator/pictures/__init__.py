@@ -1,9 +1,12 @@
 """Six posters, drawn in code, with something to recognise on every piece of a 6x8 puzzle."""
 
 import importlib
+import os
 from functools import cache
+from pathlib import Path
 
 from puzzlemate.errors import BadInputError
+from puzzlemate.images import read_image
 from puzzlemate.media import Image
 from puzzlemate.simulator.pictures.canvas import Canvas
 
@@ -14,8 +17,15 @@ NAMES = ("harbour", "balloons", "reef", "space", "forest", "winter")
 def draw(name: str) -> Image:
     """1600 x 1200 and the same every time. It is shared between callers, so copy it before drawing on it."""
     if name not in NAMES:
-        raise BadInputError(f"There is no demo picture {name!r}; choose one of {', '.join(NAMES)}.")
+        raise BadInputError(f"There is no demo picture {name!r}; give a file, or one of {', '.join(NAMES)}.")
     canvas = Canvas()
     importlib.import_module(f"{__name__}.{name}").paint(canvas)
     canvas.image.flags.writeable = False
     return canvas.image
+
+
+def load(source: str | Path) -> Image:
+    """A picture file, or a demo picture by name where no file has that name."""
+    path = Path(source)
+    bare_name = str(path) == path.stem and not os.path.isfile(path)  # noqa: PTH113  # Path.is_file can raise
+    return draw(path.name.lower()) if bare_name else read_image(path)

@@ -50,11 +50,11 @@ def _sky(c: Canvas) -> None:
 
 
 def _viaduct(c: Canvas) -> None:
+    span = "0,0 97,0 97,130 84,130 84,60 ~84,22 ~12,22 12,60 12,130 0,130"
     for x in range(-30, 800, 96):
-        with c.at(x, 322):
-            with c.inside("0,0 97,0 97,130 84,130 84,60 ~84,22 ~12,22 12,60 12,130 0,130", ("#b8707c", "#6b4478")):
-                for _ in range(26):
-                    c.box(c.between(-4, 92), c.between(4, 120), 9, 4, "#ffd8c044", 1)
+        with c.at(x, 322), c.inside(span, ("#b8707c", "#6b4478")):
+            for _ in range(26):
+                c.box(c.between(-4, 92), c.between(4, 120), 9, 4, "#ffd8c044", 1)
     c.box(0, 316, 800, 8, _SNOW)
 
 
@@ -107,7 +107,8 @@ def _pond(c: Canvas) -> None:
         c.line(arc(350, 562, 70, 15, -40, 250), 1.4, "#ffffff")
         c.line(arc(460, 556, 56, 13, 120, 400), 1.4, "#ffffff")
     for x, y, scale, coat, hat in (
-        (282, 560, 1, "#e0343c", "#ffd23c"), (366, 576, -0.85, "#7a48b8", "#ff9ad0"), (486, 566, -1.1, "#f9902a", "#178f5c"),
+        (282, 560, 1, "#e0343c", "#ffd23c"), (366, 576, -0.85, "#7a48b8", "#ff9ad0"),
+        (486, 566, -1.1, "#f9902a", "#178f5c"),
     ):  # fmt: skip
         with c.at(x, y, scale, 8 * scale):
             c.line("3,0 2,-18 -8,-12 -20,-14", 4.4, INK)

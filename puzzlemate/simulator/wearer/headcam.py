@@ -1,0 +1,51 @@
+"""Video of a table from a swaying head. The table is painted again only when something on it has moved."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from puzzlemate.images import encode_jpeg
+from puzzlemate.media import Image
+from puzzlemate.simulator.camera import Camera, View
+from puzzlemate.simulator.cutting import Jigsaw
+from puzzlemate.simulator.exposure import Exposure
+from puzzlemate.simulator.layout import Layout
+from puzzlemate.simulator.painting import Painter
+
+_SWAY_PX = 8
+"""Frames are cut from a picture that is larger by this on every side."""
+
+
+class Headcam:
+    def __init__(self, jigsaw: Jigsaw, camera: Camera, seed: int = 0) -> None:
+        self._jigsaw, self._camera, self._seed = jigsaw, camera, seed
+        self._rng = np.random.default_rng([seed, 7])
+        self._aimed_for: object = None
+        self._painted_for: object = None
+        self._table: Image
+
+    def jpeg(self, layout: Layout, time_s: float, lean: float = 1.0) -> bytes:
+        self._aim(layout, lean)
+        held = {hand.piece for hand in layout.hands if hand.gesture == "holding"}
+        at_rest = replace(layout, hands=(), loose=tuple(p for i, p in enumerate(layout.loose) if i not in held))
+        if at_rest != self._painted_for:
+            self._table, self._painted_for = self._painter.table(at_rest), at_rest
+        scene = self._table
+        if layout.hands:
+            scene = scene.copy()
+            self._painter.add_hands(scene, layout)
+        left = round(_SWAY_PX * (1 + 0.7 * math.sin(0.7 * time_s) + 0.3 * math.sin(1.9 * time_s)))
+        top = round(_SWAY_PX * (1 + 0.6 * math.sin(0.5 * time_s + 1) + 0.3 * math.sin(1.6 * time_s)))
+        width, height = self._camera.size
+        return encode_jpeg(self._exposure.develop(scene, self._rng)[top : top + height, left : left + width], 85)
+
+    def _aim(self, layout: Layout, lean: float) -> None:
+        aim = layout.extent, layout.light, lean
+        if aim != self._aimed_for:
+            width, height = self._camera.size
+            size = width + 2 * _SWAY_PX, height + 2 * _SWAY_PX
+            camera = replace(self._camera, size=size, piece_px=self._camera.piece_px * lean)
+            view = View(camera, layout.extent, self._jigsaw.piece_cm, self._seed)
+            self._painter, self._exposure = Painter(self._jigsaw, view), Exposure(view, layout.light)
+            self._aimed_for, self._painted_for = aim, None

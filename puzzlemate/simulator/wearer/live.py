@@ -1,0 +1,149 @@
+"""The simulated wearer as a device: camera, microphone and loudspeaker, in real time."""
+
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from puzzlemate.media import SAMPLE_RATE, AudioChunk, Frame, Grid, Image, Samples, Speech
+from puzzlemate.simulator.camera import Camera
+from puzzlemate.simulator.cutting import Jigsaw
+from puzzlemate.simulator.dealing import random_layout
+from puzzlemate.simulator.wearer.headcam import Headcam
+from puzzlemate.simulator.wearer.person import Wearer
+from puzzlemate.simulator.wearer.script import FOLLOW_UP, QUESTIONS, TICK_S, Script
+from puzzlemate.simulator.wearer.table import Table
+
+if TYPE_CHECKING:
+    from puzzlemate.capture import Captured
+    from puzzlemate.speech import Voice
+
+_CAMERA = Camera((1280, 800), 92, 1300, 0.04, noise=1.2, blur_px=0, vignette=0.22, tilt_deg=(12, 16), wobble=0.25)
+_TICK_SAMPLES = round(TICK_S * SAMPLE_RATE)
+_TICKS_A_FRAME = 2
+_ROOM_NOISE = 0.0008
+_LOUDNESS = 0.6
+_LATE_S = 0.3
+"""When this far behind the clock, frames are skipped so that the sound catches up."""
+
+
+class SimulatedWearer:
+    """A `Source` and a `Loudspeaker`. By default a little over half the pieces are out, and at most six."""
+
+    name = "simulated wearer"
+
+    def __init__(
+        self,
+        picture: Image,
+        grid: Grid,
+        voice: "Voice",
+        *,
+        seed: int = 0,
+        pieces_out: int | None = None,
+        on_speech: Callable[[Speech], None] | None = None,
+    ) -> None:
+        jigsaw = Jigsaw(picture, grid, seed)
+        out = min(6, grid.pieces // 2 + 1) if pieces_out is None else pieces_out
+        layout = random_layout(
+            jigsaw,
+            seed,
+            empty=out,
+            pattern="begun" if 2 * out > grid.pieces else "scattered",
+            board_turn_deg=0,
+            surface="wood",
+            lighting="even",
+        )
+        self._wearer = Wearer(Table(jigsaw, layout, seed))
+        self._headcam = Headcam(jigsaw, _CAMERA, seed)
+        self._mouth, self._ears = _Mouth(voice, on_speech), _Ears()
+        self._moments = enumerate(Script(self._wearer, self._mouth.say, self._ears).moments())
+        self._rng = np.random.default_rng(seed)
+
+    @property
+    def finished(self) -> bool:
+        return self._wearer.table.finished
+
+    def stream(self) -> "Generator[Captured, None, None]":
+        """Ends soon after the wearer's thanks. Closed and called again, it goes on where it was."""
+        self._mouth.rehearse(QUESTIONS[0], FOLLOW_UP)
+        yield Frame(self._headcam.jpeg(self._wearer.table.layout, 0, self._wearer.lean), time.monotonic())
+        now_s = time.monotonic()
+        try:
+            for tick, moment in self._moments:
+                time.sleep(max(0.0, now_s + TICK_S - time.monotonic()))
+                room = self._rng.standard_normal(_TICK_SAMPLES, np.float32) * np.float32(_ROOM_NOISE)
+                yield AudioChunk(room if moment.sound is None else room + moment.sound, now_s)
+                now_s += TICK_S
+                if tick % _TICKS_A_FRAME == 0 and time.monotonic() - now_s < _LATE_S:
+                    yield Frame(self._headcam.jpeg(moment.layout, tick * TICK_S, self._wearer.lean), now_s)
+        finally:
+            self._mouth.cut_off = True
+
+    def play(self, speech: Speech) -> None:
+        self._ears.play(speech)
+
+    def stop(self) -> None:
+        self._ears.stop()
+
+
+class _Mouth:
+    """Lines are synthesised on another thread, so that the microphone never stalls."""
+
+    def __init__(self, voice: "Voice", on_speech: Callable[[Speech], None] | None) -> None:
+        self._voice, self._on_speech = voice, on_speech
+        self._lines: dict[str, Future[tuple[Speech, Samples]]] = {}
+        self.cut_off = False
+        """Set when the stream closes; a line that was under way is then said again from its start."""
+
+    def rehearse(self, *lines: str) -> None:
+        worker = ThreadPoolExecutor(1, "wearer-voice")
+        self._lines |= {line: worker.submit(self._synthesise, line) for line in lines if line not in self._lines}
+        worker.shutdown(wait=False)
+
+    def say(self, line: str) -> Iterator[Samples | None]:
+        self.rehearse(line)
+        while not self._lines[line].done():
+            yield None
+        speech, ticks = self._lines[line].result()
+        self.cut_off = False
+        if self._on_speech:
+            self._on_speech(speech)
+        for tick in ticks:
+            yield tick
+            if self.cut_off:
+                yield from self.say(line)
+                return
+
+    def _synthesise(self, line: str) -> tuple[Speech, Samples]:
+        from puzzlemate.capture.sound import resample
+
+        speech = self._voice.say(line)
+        sound = resample(speech.samples, speech.sample_rate, SAMPLE_RATE) * np.float32(_LOUDNESS)
+        return speech, np.pad(sound, (0, -len(sound) % _TICK_SAMPLES)).reshape(-1, _TICK_SAMPLES)
+
+
+class _Ears:
+    def __init__(self) -> None:
+        self.busy = False
+        self._heard: list[str] = []
+        self._stopped = threading.Event()
+        self._lock = threading.Lock()
+
+    def play(self, speech: Speech) -> None:
+        self._stopped.clear()
+        self.busy = True
+        if not self._stopped.wait(speech.duration_s):
+            with self._lock:
+                self._heard.append(speech.text)
+        self.busy = False
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def take(self) -> str:
+        with self._lock:
+            heard, self._heard = self._heard, []
+        return " ".join(heard)

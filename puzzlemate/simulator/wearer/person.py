@@ -1,0 +1,75 @@
+"""How the wearer acts on an answer."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from puzzlemate.simulator.wearer.piece_words import pick_piece
+from puzzlemate.simulator.wearer.place_words import pick_gap, pick_place
+from puzzlemate.simulator.wearer.table import Move, Table
+from puzzlemate.simulator.wearer.words import UnclearError, sentences, turn_cw_deg
+
+Outcome = Literal["placed", "took_out", "wants_more", "no_step", "unclear", "wrong"]
+"""`wants_more`: the answer goes on at "next". `unclear` and `wrong` are the assistant's failures."""
+
+_LEAN = 1.2
+_MAX_LEAN = 1.8
+
+
+@dataclass(frozen=True)
+class Reaction:
+    outcome: Outcome
+    cause: str = ""
+    move: Move | None = None
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome in ("unclear", "wrong")
+
+
+class Wearer:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.lean = 1.0
+        """How much closer than at first the head is to the table."""
+        self._unfinished = ""
+
+    def hear(self, answer: str) -> Reaction:
+        """After a failure it shuffles the loose pieces, so that asking again need not bring the same words."""
+        words, goes_on = re.subn(r"\bsay,? \W?next\b\W*$", "", f"{self._unfinished} {answer}", flags=re.IGNORECASE)
+        self._unfinished = words if goes_on and not is_whole_step(words) else ""
+        if self._unfinished:
+            return Reaction("wants_more")
+        try:
+            reaction = self._follow(words)
+        except UnclearError as error:
+            reaction = Reaction("unclear", str(error))
+        self._comply(words.lower(), reaction)
+        return reaction
+
+    def _follow(self, words: str) -> Reaction:
+        said, view = sentences(words), self.table.look()
+        if any("take out" in sentence for sentence in said):
+            taken = self.table.take_out(pick_place(words, view))
+            return Reaction("took_out") if taken else Reaction("wrong", "no piece there is misplaced")
+        if not any(re.match(r"(?:take|use|pick up|i'm looking at) the\b", sentence) for sentence in said):
+            if re.search(r"\bis (?:complete|finished)", words) and not self.table.finished:
+                return Reaction("wrong", "the puzzle is not complete")
+            return Reaction("no_step")
+        move = self.table.try_piece(pick_piece(words, view), turn_cw_deg(words), pick_gap(words, view))
+        return Reaction("placed", move=move) if move.fit == "clicks" else Reaction("wrong", move.fit, move)
+
+    def _comply(self, words: str, reaction: Reaction) -> None:
+        if "lean closer" in words:
+            self.lean = min(self.lean * _LEAN, _MAX_LEAN)
+        if "look at the" in words:
+            self.lean = 1.0
+        if "more light" in words or "glare" in words:
+            self.table.add_light()
+        if "spread the pieces" in words or reaction.failed:
+            self.table.spread_out()
+
+
+def is_whole_step(words: str) -> bool:
+    """Whether a finished sentence has said where the piece goes."""
+    return bool(re.search(r"\b(?:goes|take out)\b[^.!?]*[.!?]", words, re.IGNORECASE))

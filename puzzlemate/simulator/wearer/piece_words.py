@@ -1,0 +1,120 @@
+"""From a description to the one loose piece that it fits."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from puzzlemate.simulator.wearer.colours import COLOUR_NAMES
+from puzzlemate.simulator.wearer.sight import TableView
+from puzzlemate.simulator.wearer.words import DIRECTION, DIRECTIONS, ORDINAL, UnclearError, rank, sentences
+
+TIE = 0.25
+"""Pieces that differ by less than this along a direction lie level to the eye."""
+_CLEARLY_NEARER = 0.5
+
+_COLOUR = "|".join(COLOUR_NAMES)
+_ENDS = {"left": (-1, 0), "right": (1, 0), "nearest": (0, 1), "farthest": (0, -1)}
+_END = "left|right|nearest|farthest"
+_COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5}
+
+
+def pick_piece(text: str, view: TableView) -> int:
+    """The index of the piece that an answer describes. Raises UnclearError unless there is exactly one."""
+    for sentence in sentences(text):
+        named = re.split(r" (?:goes|fits|belongs|into|and (?:put|place|turn))\b", sentence)[0]
+        if found := re.search(r"\bthe .*\b(?:pieces?|one)\b.*", named):
+            return _resolve(found[0], view)
+    raise UnclearError("the words name no piece")
+
+
+def _resolve(phrase: str, view: TableView) -> int:
+    if found := re.match(rf"the piece just ({DIRECTION}) (the (?!puzzle).*)", phrase):
+        return _neighbour(_resolve(found[2], view), DIRECTIONS[found[1]], view)
+    if re.search(r"in your hand|you(?: are|'re) (?:holding|pointing|looking)|you just moved", phrase):
+        return _only([] if view.handled is None else [view.handled])
+    pieces = list(range(len(view.pieces)))
+    if side := re.search(rf"({DIRECTION}) the puzzle", phrase):
+        pieces = _beside_puzzle(DIRECTIONS[side[1]], view)
+        phrase = phrase.replace(side[0], "")
+    pieces = _of_kind(phrase, pieces, view)
+    if found := re.match(rf"the ({_END}|middle)(?:most)? of the ({'|'.join(_COUNTS)}) ({_END})", phrase):
+        return _within_group(found[1], _COUNTS[found[2]], found[3], pieces, view)
+    if found := re.search(rf"\bwith .*?\b({_COLOUR})\b", phrase):
+        return _with_most(found[1], pieces, view)
+    if found := re.search(rf"\b(?:({ORDINAL}) )?(?:from the |on the |on your )?({_END})(?:most)?\b", phrase):
+        return _counted(found[2], rank(found[1]), pieces, view)
+    return _only(pieces)
+
+
+def _only(pieces: Sequence[int]) -> int:
+    if len(pieces) != 1:
+        raise UnclearError(f"the words fit {len(pieces) or 'no'} pieces")
+    return pieces[0]
+
+
+def _of_kind(phrase: str, pieces: list[int], view: TableView) -> list[int]:
+    """Narrowed by the words before "piece"."""
+    adjectives = re.split(r"\b(?:pieces?|one)\b", phrase)[0]
+    for word, sides in (("corner", 2), ("edge", 1)):
+        if word in adjectives:
+            pieces = [piece for piece in pieces if view.pieces[piece].straight_sides == sides]
+    if pieces and (colour := re.search(rf"\b({_COLOUR})\b", adjectives)):
+        shares = {piece: view.pieces[piece].colours.get(colour[1], 0.0) for piece in pieces}
+        # A listener is charitable where nothing fits well, and choosy where something does.
+        enough = np.clip(0.7 * max(shares.values()), 0.33, 0.55)
+        pieces = [piece for piece in pieces if shares[piece] >= enough]
+    return pieces
+
+
+def _with_most(colour: str, pieces: list[int], view: TableView) -> int:
+    shares = {piece: view.pieces[piece].colours.get(colour, 0.0) for piece in pieces}
+    return _only([piece for piece, share in shares.items() if share >= max(0.04, 0.8 * max(shares.values()))])
+
+
+def _beside_puzzle(direction: tuple[int, int], view: TableView) -> list[int]:
+    """Beyond the placed pieces on that side."""
+    if not view.board or not view.board.placed:
+        raise UnclearError("the words go by a puzzle, but none is begun")
+    rim = max(np.dot(view.board.xy(slot), direction) for slot in view.board.placed) + 0.5
+    return [index for index, piece in enumerate(view.pieces) if np.dot(piece.xy, direction) > rim]
+
+
+def _from_end(end: str, pieces: Sequence[int], view: TableView) -> tuple[list[int], list[float]]:
+    """The pieces in order from that end, and the step from each to the next."""
+    reach = {piece: float(np.dot(view.pieces[piece].xy, _ENDS[end])) for piece in pieces}
+    ordered = sorted(pieces, key=lambda piece: -reach[piece])
+    return ordered, (-np.diff([reach[piece] for piece in ordered])).tolist()
+
+
+def _counted(end: str, place: int, pieces: Sequence[int], view: TableView) -> int:
+    ordered, steps = _from_end(end, pieces, view)
+    if place >= len(ordered):
+        raise UnclearError("the words fit no pieces")
+    if any(step < TIE for step in steps[max(0, place - 1) : place + 1]):
+        raise UnclearError("the words fit 2 pieces that lie level")
+    if end in ("nearest", "farthest"):
+        away = {piece: math.dist(view.pieces[piece].xy, view.seat) for piece in pieces}
+        if abs(sorted(away.values(), reverse=end == "farthest")[place] - away[ordered[place]]) > _CLEARLY_NEARER:
+            raise UnclearError("the words fit 2 pieces: one by the table's edge, another by arm's reach")
+    return ordered[place]
+
+
+def _within_group(which: str, count: int, end: str, pieces: Sequence[int], view: TableView) -> int:
+    ordered, steps = _from_end(end, pieces, view)
+    if count > len(ordered) or any(step < TIE for step in steps[count - 1 : count]):
+        raise UnclearError(f"the words fit no clear group of {count} pieces")
+    if which == "middle":
+        return _counted("nearest" if end in ("left", "right") else "left", count // 2, ordered[:count], view)
+    return _counted(which, 0, ordered[:count], view)
+
+
+def _neighbour(anchor: int, direction: tuple[int, int], view: TableView) -> int:
+    """The closest piece that lies more in that direction than across it."""
+    distances = {}
+    for index, piece in enumerate(view.pieces):
+        offset = np.subtract(piece.xy, view.pieces[anchor].xy)
+        if np.dot(offset, direction) > math.hypot(*offset) * math.sqrt(0.5):
+            distances[index] = math.hypot(*offset)
+    return _only([index for index, distance in distances.items() if distance < min(distances.values()) + TIE])

@@ -1,0 +1,102 @@
+"""From a description to the one place in the puzzle that it fits."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from puzzlemate.media import Slot
+from puzzlemate.simulator.geometry import signed_deg
+from puzzlemate.simulator.wearer.sight import SeenBoard, TableView
+from puzzlemate.simulator.wearer.words import DIRECTION, DIRECTIONS, ORDINAL, UnclearError, rank, sentences
+
+_MOST_ASKEW_DEG = 38
+"""Beyond this, two sides of the puzzle could each be called its top."""
+
+_Seen = NDArray[np.int64]
+"""rows x columns x 2: the slot at each place, in the rows and columns that the words mean."""
+
+
+def pick_gap(text: str, view: TableView) -> Slot:
+    """The empty slot that an answer describes. Raises UnclearError unless there is exactly one."""
+    slot = pick_place(text, view)
+    if view.board and slot not in view.board.gaps:
+        raise UnclearError("the words fit a place that is filled")
+    return slot
+
+
+def pick_place(text: str, view: TableView) -> Slot:
+    board = view.board
+    if board is None:
+        raise UnclearError("there is no puzzle on the table")
+    phrase = _place_phrase(text)
+    if re.search(r"\b(?:only|last) gap", phrase):
+        return _only(list(board.gaps))
+    seen = _as_seen(board, upright="picture" in phrase)
+    if found := re.search(rf"just ({DIRECTION}) the (.*)placed piece", phrase):
+        (row, col), (right, down) = _placed_piece(found[2], seen, board), DIRECTIONS[found[1]]
+        return _only(_slots(seen, [row + down], [col + right]))
+    rows, cols = _rows_and_columns(phrase, *seen.shape[:2])
+    places = _slots(seen, rows, cols)
+    return _only(places if len(places) == 1 else [slot for slot in places if slot in board.gaps])
+
+
+def _place_phrase(text: str) -> str:
+    said = sentences(text)
+    for cue in (r"\b(?:goes|belongs|(?:put|place) it|take out)\b.*", r".*\b(?:gap|row|column|corner|top|bottom)\b.*"):
+        for sentence in said:
+            if found := re.search(cue, sentence):
+                return found[0]
+    raise UnclearError("the words name no place")
+
+
+def _as_seen(board: SeenBoard, upright: bool) -> _Seen:
+    slots = np.array(board.grid.slots()).reshape(*board.grid, 2)
+    if upright:
+        return slots
+    quarters = round(board.pose.turn_cw_deg / 90)
+    if abs(signed_deg(board.pose.turn_cw_deg - 90 * quarters)) > _MOST_ASKEW_DEG:
+        raise UnclearError("the puzzle lies askew, so it has no clear top")
+    return np.rot90(slots, -quarters)
+
+
+def _slots(seen: _Seen, rows: list[int], cols: list[int]) -> list[Slot]:
+    inside = [(row, col) for row in rows for col in cols if 0 <= row < seen.shape[0] and 0 <= col < seen.shape[1]]
+    return [(int(seen[place][0]), int(seen[place][1])) for place in inside]
+
+
+def _only(slots: list[Slot]) -> Slot:
+    if len(slots) != 1:
+        raise UnclearError(f"the words fit {len(slots) or 'no'} gaps")
+    return slots[0]
+
+
+def _rows_and_columns(phrase: str, rows: int, cols: int) -> tuple[list[int], list[int]]:
+    if found := re.search(r"beside the (?:picture's )?(left|right) corner", phrase):
+        return _lines(phrase, rows, "row", "top", "bottom"), [1 if found[1] == "left" else cols - 2]
+    return _lines(phrase, rows, "row", "top", "bottom"), _lines(phrase, cols, "column", "left", "right")
+
+
+def _lines(phrase: str, count: int, noun: str, start: str, end: str) -> list[int]:
+    """The rows or columns that the phrase leaves open."""
+    if found := re.search(rf"({ORDINAL})(?: {noun})? from (?:the )?(?:picture's )?({start}|{end})", phrase):
+        return [rank(found[1]) if found[2] == start else count - 1 - rank(found[1])]
+    if found := re.search(rf"({ORDINAL}) {noun}|{noun} (\d\d?)\b", phrase):
+        return [rank(found[1]) if found[1] else int(found[2]) - 1]
+    if f"middle {noun}" in phrase:
+        return sorted({(count - 1) // 2, count // 2})
+    if found := re.search(rf"\b({start}|{end})(?:most)?\b", phrase):
+        return [0 if found[1] == start else count - 1]
+    return list(range(count))
+
+
+def _placed_piece(which: str, seen: _Seen, board: SeenBoard) -> tuple[int, int]:
+    """Its row and column as seen. "Top left" must be both in the top row and in the left column of those placed."""
+    placed = [(row, col) for row, col in np.ndindex(*seen.shape[:2]) if tuple(seen[row, col]) not in board.gaps]
+    fitting = placed
+    for word, axis, extreme in (("top", 0, min), ("bottom", 0, max), ("left", 1, min), ("right", 1, max)):
+        if word in which and placed:
+            fitting = [place for place in fitting if place[axis] == extreme(other[axis] for other in placed)]
+    if len(fitting) != 1:
+        raise UnclearError(f"the words fit {len(fitting) or 'no'} placed pieces")
+    return fitting[0]

@@ -1,0 +1,113 @@
+"""The wearer's side of a session, moment by moment. It counts ticks of sound, never wall time."""
+
+import itertools
+import re
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from puzzlemate.media import Samples
+from puzzlemate.simulator.layout import Layout
+from puzzlemate.simulator.wearer.person import Wearer, is_whole_step
+from puzzlemate.simulator.wearer.reaching import act_out
+
+TICK_S = 0.1
+
+QUESTIONS = (
+    "Hey PuzzleMate, which piece should I try next?",
+    "Hey PuzzleMate, what should I do next?",
+    "Hey PuzzleMate, which piece comes next?",
+)
+FOLLOW_UP = "What's next?"
+GO_ON = "Next."
+PROGRESS = "Hey PuzzleMate, how far am I?"
+FINISHED = "Hey PuzzleMate, is the puzzle finished?"
+THANKS = "Thank you."
+
+_PATIENCE_S = 25.0
+_MAX_FRUITLESS = 8
+"""After this many questions in a row that place nothing, the wearer gives up."""
+
+
+class Ears(Protocol):
+    @property
+    def busy(self) -> bool:
+        """A clause is being played."""
+
+    def take(self) -> str:
+        """The clauses heard to their end since the last call."""
+
+
+Mouth = Callable[[str], Iterator[Samples | None]]
+"""Says a line, a tick at a time. None is a tick of silence."""
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    layout: Layout
+    sound: Samples | None = None
+
+
+class Script:
+    def __init__(self, wearer: Wearer, mouth: Mouth, ears: Ears) -> None:
+        self._wearer, self._mouth, self._ears = wearer, mouth, ears
+        self._shown = wearer.table.layout
+
+    def moments(self) -> Iterator[Moment]:
+        yield from self._wait(2.0)
+        yield from self._solve()
+        if self._wearer.table.finished:
+            yield from self._ask(FINISHED)
+        for _ in range(3):  # The session's end closes the stream; while it is open, the thanks went unheard.
+            yield from self._say(THANKS)
+            if (yield from self._listen(patience_s=12)):
+                return
+
+    def _solve(self) -> Iterator[Moment]:
+        table, questions = self._wearer.table, itertools.cycle(QUESTIONS)
+        halfway = (len(table.layout.loose) + 1) // 2
+        line, placed, fruitless = next(questions), 0, 0
+        while not table.finished and fruitless < _MAX_FRUITLESS:
+            reaction = self._wearer.hear((yield from self._ask(line)))
+            if reaction.move:
+                yield from map(Moment, act_out(reaction.move, table.jigsaw.piece_cm, TICK_S))
+            self._shown = table.layout
+            if reaction.outcome != "placed":
+                line, fruitless = GO_ON if reaction.outcome == "wants_more" else next(questions), fruitless + 1
+                continue
+            placed, fruitless = placed + 1, 0
+            if placed == halfway and not table.finished:
+                yield from self._ask(PROGRESS)
+            line = FOLLOW_UP if placed in (1, halfway) else next(questions)
+
+    def _ask(self, line: str) -> Generator[Moment, None, str]:
+        yield from self._say(line)
+        return (yield from self._listen(_PATIENCE_S))
+
+    def _say(self, line: str) -> Iterator[Moment]:
+        yield from self._wait(0.4)
+        while self._ears.busy:
+            yield Moment(self._shown)
+        self._ears.take()
+        for sound in self._mouth(line):
+            yield Moment(self._shown, sound)
+
+    def _listen(self, patience_s: float) -> Generator[Moment, None, str]:
+        heard, quiet_s = "", 0.0
+        while quiet_s < (_pause_that_ends_s(heard) if heard else patience_s):
+            yield Moment(self._shown)
+            busy, clauses = self._ears.busy, self._ears.take()
+            heard = f"{heard} {clauses}".strip()
+            quiet_s = 0.0 if busy or clauses else quiet_s + TICK_S
+        return heard
+
+    def _wait(self, seconds: float) -> Iterator[Moment]:
+        return itertools.repeat(Moment(self._shown), round(seconds / TICK_S))
+
+
+def _pause_that_ends_s(heard: str) -> float:
+    """A listener waits longer for the rest of something that is plainly unfinished."""
+    if is_whole_step(heard) or re.search(r"say next\W*$", heard, re.IGNORECASE):
+        return 0.6
+    begun = heard[-1] not in ".!?" or len(heard.split()) < 4 or re.search(r"\b(?:Take|Use)\b", heard)
+    return 6.0 if begun else 1.5
