@@ -35,7 +35,11 @@ class Look:
     transcript: Transcript
     start_s: float
     """When the transcribed sound starts."""
+    speech_start_s: float
     ms: float
+
+    def word_start_s(self, word: int) -> float:
+        return self.start_s + self.transcript.start_s(word) if word else self.speech_start_s
 
 
 class Ear:
@@ -91,7 +95,7 @@ class Ear:
             self._looks = max(0.0, self._looks - 1)
         began = time.perf_counter()
         transcript = self._transcriber.transcribe(np.concatenate([frame.samples for frame in frames]), rough)
-        return Look(transcript, frames[0].start_s, (time.perf_counter() - began) * 1000)
+        return Look(transcript, frames[0].start_s, from_s + PRE_ROLL_S, (time.perf_counter() - began) * 1000)
 
     def quietest_moment_s(self, within_s: float) -> float:
         """Where unbroken speech can best be cut between words."""

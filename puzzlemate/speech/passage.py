@@ -95,7 +95,7 @@ class Passage:
         words = words[echoed:]
         thanks = self._whole and is_thanks(words)
         if follow_up and words and not thanks and not (self._follows_echo and self._own.said(words)):
-            start_s = look.start_s + look.transcript.start_s(echoed) + PRE_ROLL_S
+            start_s = min(look.word_start_s(echoed) + (PRE_ROLL_S if echoed else 0), ear.speech_end_s)
             return Opening(start_s, follow_up=True, look=look, first_word=echoed)
         if ear.stopped:
             self._heard_to_s, self._resting = ear.speech_end_s, True
@@ -128,7 +128,6 @@ class Passage:
         transcript, may_echo = look.transcript, self._own.may_echo(self.start_s)
         for wake in find_wakes(transcript, finished=self._ear.stopped, anywhere=self.is_echo or self._follows_echo):
             if not (may_echo and self._own.said_wake(transcript.words[wake.end :])):
-                into_s = transcript.start_s(wake.first) or PRE_ROLL_S
-                start_s = max(self.start_s, min(look.start_s + into_s, self._ear.speech_end_s))
+                start_s = max(self.start_s, min(look.word_start_s(wake.first), self._ear.speech_end_s))
                 return Opening(start_s, has_wake_phrase=True, look=look, first_word=wake.first)
         return None

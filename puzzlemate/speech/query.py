@@ -130,7 +130,7 @@ class OpenQuery:
             self._events.append(Woke(self._ear.now_s))
             self.follow_up, self._wake_in_window, self._settled = False, True, _Text()
             if heard.first:
-                self._window_s = look.start_s + look.transcript.start_s(heard.first) - PRE_ROLL_S
+                self._window_s = look.word_start_s(heard.first) - PRE_ROLL_S
                 self._start_s = max(self._start_s or 0.0, self._window_s)
             words = look.transcript.words[heard.first :]
         wake = leading_wake(words, known=self._wake_in_window)
