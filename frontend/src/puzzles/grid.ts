@@ -11,8 +11,6 @@ export interface GridText {
   cols: string;
 }
 
-export const NO_GRID: GridText = { rows: "", cols: "" };
-
 export function readGrid(text: GridText): { grid: Grid | null; problem?: string } {
   const [rows, cols] = [text.rows.trim(), text.cols.trim()];
   if (!rows && !cols) return { grid: null };

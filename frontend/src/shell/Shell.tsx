@@ -3,6 +3,7 @@ import { useEffect, useState } from "react";
 import { Link, NavLink, Outlet, ScrollRestoration, useSearchParams } from "react-router";
 import { hasStatus } from "../api/client";
 import { serverQuery } from "../api/server";
+import { CameraSign } from "../device/CameraSign";
 import { Badge, Loading, Notice, Piece } from "../ui";
 import { Locked, Unreachable } from "./Problems";
 import type { Section } from "./section";
@@ -53,6 +54,7 @@ function TopBar({ nav, readOnly }: { nav: Nav; readOnly: boolean }) {
         </nav>
         <div className="row">
           {readOnly && <Badge tone="info">Read-only</Badge>}
+          <CameraSign />
           <ThemeButton />
         </div>
       </div>

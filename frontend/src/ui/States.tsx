@@ -34,14 +34,18 @@ interface LoadedProps<T> {
 export function Loaded<T>({ query, children }: LoadedProps<T>) {
   if (query.data !== undefined) return children(query.data);
   if (!query.error) return <Loading />;
+  return <Failed error={query.error} busy={query.isFetching} onRetry={() => void query.refetch()} />;
+}
+
+export function Failed({ error, busy, onRetry }: { error: Error; busy?: boolean; onRetry: () => void }) {
   const retry = (
-    <Button icon={RotateCw} busy={query.isFetching} onClick={() => void query.refetch()}>
+    <Button icon={RotateCw} busy={busy} onClick={onRetry}>
       Try again
     </Button>
   );
   return (
     <Notice tone="danger" actions={retry}>
-      {query.error.message}
+      {error.message}
     </Notice>
   );
 }

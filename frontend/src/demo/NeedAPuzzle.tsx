@@ -1,0 +1,32 @@
+import { ImagePlus, Printer } from "lucide-react";
+import { useState } from "react";
+import { pdfUrl } from "../api/puzzles";
+import type { SessionRecord } from "../api/types.gen";
+import { AddPuzzleDialog } from "../puzzles/AddPuzzleDialog";
+import { Button, ButtonLink, ErrorNotice, Notice } from "../ui";
+import { useSwitchToOwnCamera } from "./useSwitchToOwnCamera";
+
+/** For a visitor who has come from the demo, with a camera but perhaps nothing to point it at. */
+export function NeedAPuzzle({ session }: { session: SessionRecord }) {
+  const [adding, setAdding] = useState(false);
+  const camera = useSwitchToOwnCamera(session);
+  const actions = (
+    <>
+      <ButtonLink icon={Printer} to={pdfUrl(session.puzzle_id)} target="_blank" reloadDocument>
+        Print this puzzle
+      </ButtonLink>
+      <Button icon={ImagePlus} busy={camera.busy} onClick={() => setAdding(true)}>
+        Use my own puzzle
+      </Button>
+    </>
+  );
+  return (
+    <>
+      <Notice tone="good" title="Your turn: say “hey PuzzleMate, which piece should I try next?”" actions={actions}>
+        It expects the demo's puzzle, which you can print and cut out. Or show it the box of your own.
+      </Notice>
+      <ErrorNotice error={camera.error} />
+      {adding && <AddPuzzleDialog onAdded={({ id }) => camera.join(id)} onClose={() => setAdding(false)} />}
+    </>
+  );
+}

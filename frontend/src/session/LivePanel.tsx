@@ -1,0 +1,67 @@
+import { useCanControl } from "../api/server";
+import { useStore } from "../api/store";
+import { device } from "../device/client";
+import { ProblemNotice } from "../device/ProblemNotice";
+import { Card } from "../ui";
+import { Alarms } from "./Alarms";
+import { ConnectDevice } from "./ConnectDevice";
+import { Conversation } from "./Conversation";
+import { DeviceCard } from "./DeviceCard";
+import { ListeningBar } from "./ListeningBar";
+import { LiveView } from "./LiveView";
+import { ReferenceCard } from "./ReferenceCard";
+import { Rescue } from "./Rescue";
+import "./session.css";
+import { Summary } from "./Summary";
+import type { LiveSession } from "./useLiveSession";
+
+/** All of a session but its start, pause and stop (`SessionControls`), which the page around it may want to own. */
+export function LivePanel({ live }: { live: LiveSession }) {
+  const { session, feed } = live;
+  const ended = session.status === "ended";
+  const ownProblem = useStore(device, "problem");
+  return (
+    <div key={session.id} className="stack">
+      {!ended && <Alarms feed={feed} audible={session.kind === "live"} />}
+      {!ended && session.kind === "live" && <ProblemNotice problem={ownProblem} />}
+      <div className={ended ? "live-panel ended" : "live-panel"}>
+        <div className="stack">
+          {ended ? (
+            <>
+              <Summary live={live} />
+              <ReferenceCard session={session} />
+            </>
+          ) : (
+            <Ongoing live={live} />
+          )}
+        </div>
+        <Conversation live={live} />
+      </div>
+    </div>
+  );
+}
+
+function Ongoing({ live: { session, feed } }: { live: LiveSession }) {
+  const canStepIn = useCanControl() && session.kind === "live";
+  const connected = useStore(feed, "connection") === "live";
+  const noDevice = useStore(feed, "device") === null;
+  const needsDevice = canStepIn && connected && noDevice;
+  return (
+    <>
+      {needsDevice && (
+        <Card title="Connect a device">
+          <ConnectDevice sessionId={session.id} />
+        </Card>
+      )}
+      <section className="card stage" aria-label="Live" hidden={needsDevice}>
+        <LiveView session={session} feed={feed} />
+        <ListeningBar session={session} feed={feed} />
+      </section>
+      {canStepIn && <Rescue session={session} />}
+      <div className="pair">
+        <ReferenceCard session={session} />
+        <DeviceCard session={session} feed={feed} canLink={canStepIn} />
+      </div>
+    </>
+  );
+}
