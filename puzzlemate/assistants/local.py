@@ -60,7 +60,7 @@ class LocalAssistant:
         except BadInputError as error:
             reply = self._failure(_NO_REFERENCE, "error", memory, str(error))
         except Exception as error:  # The wearer must hear of any failure; silence would leave them waiting.
-            _log.exception("The local assistant failed on %r", request.query)
+            _log.exception("The local assistant failed.")
             reply = self._failure(_FAILED, "error", memory, f"{type(error).__name__}: {error}")
         if reply.text:
             yield reply.text
@@ -75,7 +75,8 @@ class LocalAssistant:
             return Reply("", "ignored", memory)
         notes = memory.guidance if isinstance(memory.guidance, guidance.Notes) else guidance.Notes()
         if question.intent is guidance.Intent.REPEAT and memory.exchanges:
-            notes = replace(notes, said=memory.exchanges[-1].answer)  # `grounded` speaks a model's words, not ours.
+            last = memory.exchanges[-1]  # Not always in the notes: `grounded` speaks a model's words.
+            notes = replace(notes, said=last.meant or last.answer)
         if guidance.needs_look(question, notes):
             return await asyncio.to_thread(self._look_and_reply, request, memory, question, notes)
         return _reply_with(guidance.respond(question, None, notes, self._max_tokens), request, memory)

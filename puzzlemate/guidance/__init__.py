@@ -1,8 +1,8 @@
 """Puzzle state and question in, spoken words out. Pure: no I/O, no clock, no randomness."""
 
 from puzzlemate.guidance.guide import Answer, advise, describe_gap, describe_piece, needs_look, respond
+from puzzlemate.guidance.intents import Intent
 from puzzlemate.guidance.notes import Notes
-from puzzlemate.guidance.phrasings import Intent
 from puzzlemate.guidance.questions import Question, understand
 from puzzlemate.guidance.turns import describe_turn
 

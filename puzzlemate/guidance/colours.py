@@ -1,6 +1,7 @@
 """Colour words, with a margin between what is plainly a colour and what someone might call so."""
 
 import colorsys
+from functools import lru_cache
 from typing import NamedTuple
 
 from puzzlemate.vision.state import Piece, Rgb
@@ -14,8 +15,7 @@ class _Shades(NamedTuple):
     saturation: Span
     value: Span
 
-    def holds(self, rgb: Rgb) -> bool:
-        hue, saturation, value = colorsys.rgb_to_hsv(*(channel / 255 for channel in rgb))
+    def holds(self, hue: float, saturation: float, value: float) -> bool:
         return (
             (hue * 360 - self.hue_deg[0]) % 360 <= self.hue_deg[1] - self.hue_deg[0]
             and self.saturation[0] <= saturation <= self.saturation[1]
@@ -54,18 +54,32 @@ _ARGUABLY = {
 COLOURS = tuple(_PLAINLY)
 
 
-def plain_share(piece: Piece, colour: str) -> float:
-    """How much of the piece anyone would call that colour."""
-    return sum(share for rgb, share in piece.colours if _PLAINLY[colour].holds(rgb))
+@lru_cache(maxsize=4096)
+def _names(rgb: Rgb) -> tuple[frozenset[str], frozenset[str]]:
+    """What it plainly is, and what it arguably is."""
+    hsv = colorsys.rgb_to_hsv(*(channel / 255 for channel in rgb))
+    return (
+        frozenset(name for name, shades in _PLAINLY.items() if shades.holds(*hsv)),
+        frozenset(name for name, shades in _ARGUABLY.items() if shades.holds(*hsv)),
+    )
+
+
+def plain_shares(piece: Piece) -> dict[str, float]:
+    """How much of the piece anyone would call each colour."""
+    shares: dict[str, float] = {}
+    for rgb, share in piece.colours:
+        for name in sorted(_names(rgb)[0]):
+            shares[name] = shares.get(name, 0.0) + share
+    return shares
 
 
 def arguable_share(piece: Piece, colour: str) -> float:
     """How much of the piece someone might call that colour: all of it, if its colours are not known."""
     if not piece.colours:
         return 1.0
-    return sum(share for rgb, share in piece.colours if _ARGUABLY[colour].holds(rgb))
+    return sum(share for rgb, share in piece.colours if colour in _names(rgb)[1])
 
 
 def likely_share(piece: Piece, colour: str) -> float:
     """For matching a colour that the wearer names."""
-    return (plain_share(piece, colour) + arguable_share(piece, colour)) / 2 if piece.colours else 0.0
+    return (plain_shares(piece).get(colour, 0.0) + arguable_share(piece, colour)) / 2 if piece.colours else 0.0

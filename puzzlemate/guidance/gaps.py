@@ -14,7 +14,7 @@ _ACROSS = ("at the left", "a quarter across", "halfway across", "three quarters 
 
 class Places:
     def __init__(self, state: PuzzleState, view: View, laid: Set[Slot] = frozenset()) -> None:
-        """`laid`: places that the wearer has filled, though no board is seen yet."""
+        """`laid`: places known to be filled, though no board is in view."""
         cells = state.board.cells if state.board else {}
         self._view = view
         self._open = {slot for slot, cell in cells.items() if cell != "filled"}

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from puzzlemate.guidance import reports, steps, this_piece
+from puzzlemate.guidance.intents import Intent
 from puzzlemate.guidance.notes import Draft, Notes, say
-from puzzlemate.guidance.phrasings import Intent
 from puzzlemate.guidance.questions import Question
 from puzzlemate.guidance.scene import Scene
+from puzzlemate.guidance.tracking import filled_so_far
 from puzzlemate.guidance.wording import MAX_TOKENS, first_page, fits, join
 from puzzlemate.media import Point, Slot
 from puzzlemate.vision.state import Piece, PuzzleState
@@ -55,7 +56,7 @@ def respond(
     elif state is None:
         raise ValueError("This question needs a look at the table.")
     else:
-        laid = steps.laid_so_far(question, Scene(state), notes)
+        laid = filled_so_far(question.intent, Scene(state), notes)
         draft = _FROM_A_LOOK[question.intent](
             question, Scene(state, laid, pointing), replace(notes, seen=state, laid=laid)
         )
@@ -94,6 +95,10 @@ _FROM_A_LOOK: dict[Intent, Callable[[Question, Scene, Notes], Draft]] = {
     Intent.ORDER: steps.order,
     Intent.FIND: steps.find,
     Intent.HINT: steps.hint,
+    Intent.NEIGHBOUR: this_piece.about_piece,
+    Intent.HOW_SURE: this_piece.about_piece,
+    Intent.GAPS: reports.gaps,
+    Intent.IN_VIEW: reports.in_view,
     Intent.WHICH_ONE: this_piece.which_one,
     Intent.CHECK: _check,
     Intent.PROGRESS: reports.progress,

@@ -9,14 +9,15 @@ from puzzlemate.guidance.view import MAX_SLANT_DEG, Points, View, on_board, on_t
 from puzzlemate.vision.state import PuzzleState
 
 DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "near": (0, 1), "far": (0, -1)}
+"""Reversed, the order pairs each with one at right angles."""
 OPPOSITE = {"left": "right", "right": "left", "near": "far", "far": "near"}
 
 _LEAD_IN_BOXES = 0.3
 """The least lead that counts, as a share of a piece's bounding box: a little under half its body."""
 _LEAD_PER_OFFSET = 0.12
 """Pieces far apart sideways are hard to compare, and a head is tilted by some degrees."""
-_SEAT = (0.5, 1.3)
-"""The wearer's chest, in widths and heights of the photo."""
+_SEATS = (0.9, 1.4)
+"""How far down the photo's middle the wearer's chest might be, in heights of the photo."""
 
 
 class Layout:
@@ -28,26 +29,38 @@ class Layout:
         boxes = np.array([piece.box for piece in state.pieces], np.float64).reshape(-1, 4)
         self._sizes = (boxes[:, 2:] - boxes[:, :2]).mean(axis=1).clip(min=1)
         self._xy: Points = np.array([piece.xy for piece in state.pieces], np.float64).reshape(-1, 2)
-        table = on_table(state, self._xy) if strictness else None
-        self._readings = [self._xy] if table is None else [self._xy, table]
-        self._reach = np.linalg.norm(self._xy - np.multiply(state.size, _SEAT), axis=1)
-        self.behind = cache(self._behind)
+        width, height = state.size
+        seats = [(width / 2, max(seat * height, boxes[:, 3].max(initial=0))) for seat in _SEATS]
+        photo = np.vstack([self._xy, seats])
+        table = on_table(state, photo)
+        readings = np.array([photo] if table is None else [photo, table])
+        self._ahead = readings[:, :-2] @ np.array(list(DIRECTIONS.values())).T
+        """By reading, piece and direction."""
+        self._reach = np.linalg.norm(readings[-1, :-2, None] - readings[-1, -2:], axis=2)
+        """By piece and seat."""
+        self._leads = cache(self._leads_of)
+        self._order = cache(self._order_towards)
 
     def ranked(self, pieces: Set[int], direction: str) -> list[int]:
-        lead = self._xy @ DIRECTIONS[direction]
-        return sorted(pieces, key=lambda piece: (-lead[piece], piece))
+        return [piece for piece in self._order(direction) if piece in pieces]
 
-    def _behind(self, piece: int, direction: str) -> frozenset[int]:
+    def behind(self, piece: int, direction: str) -> frozenset[int]:
         """The pieces that this one plainly leads in that direction."""
-        least = self._strictness * _LEAD_IN_BOXES * (self._sizes + self._sizes[piece]) / 2
-        slope = self._strictness * _LEAD_PER_OFFSET * (1.5 if len(self._readings) == 1 else 1)
-        led = np.ones(len(self._xy), bool)
-        for reading in self._readings:
-            along, across = _split(reading[piece] - reading, direction)
-            led &= along > least + slope * across
-        if direction in ("near", "far") and self._strictness:
-            led &= (self._reach - self._reach[piece]) * DIRECTIONS[direction][1] > least / 2
-        return frozenset(np.flatnonzero(led).tolist())
+        return self._leads(piece)[direction]
+
+    def _order_towards(self, direction: str) -> list[int]:
+        return [int(piece) for piece in np.argsort(-self._xy @ DIRECTIONS[direction], kind="stable")]
+
+    def _leads_of(self, piece: int) -> dict[str, frozenset[int]]:
+        least = _LEAD_IN_BOXES * (self._sizes + self._sizes[piece])[:, None] / 2
+        slope = _LEAD_PER_OFFSET * (1.5 if len(self._ahead) == 1 else 1)
+        along = self._ahead[:, piece, None] - self._ahead
+        led = (along > self._strictness * (least + slope * np.abs(along[..., ::-1]))).all(axis=0)
+        found = dict(zip(DIRECTIONS, led.T, strict=True))
+        # "Nearest" is also heard as the distance from one's seat, which must not say otherwise.
+        found["near"] = found["near"] & (self._reach > self._reach[piece]).all(axis=1)
+        found["far"] = found["far"] & (self._reach < self._reach[piece]).all(axis=1)
+        return {direction: frozenset(mask.nonzero()[0].tolist()) for direction, mask in found.items()}
 
     def next_to(self, anchor: int, direction: str) -> int | None:
         """The one piece that lies close by in that direction, with no other that might be meant."""
@@ -77,7 +90,7 @@ class Layout:
         past_joined, aside = _outside(position, low, high, direction)
         past_frame, _ = _outside(position, np.zeros(2), np.array(view.grid[::-1], np.float64), direction)
         plainly = (past_frame > 0.2) & (aside < 0.3 * past_joined)
-        arguably = past_joined > -0.5
+        arguably = past_joined > -0.5 - 0.2 * aside.clip(min=0)
         return frozenset(np.flatnonzero(plainly).tolist()), frozenset(np.flatnonzero(arguably).tolist())
 
 

@@ -24,7 +24,7 @@ class Notes:
     taken_out: tuple[Slot, ...] = ()
     """One entry for each time that the wearer was told to take out the piece there."""
     laid: frozenset[Slot] = frozenset()
-    """Places filled while the joined pieces are too few to be seen as a board."""
+    """Places known to be filled, for when the board is out of view or too small to be seen as one."""
     plan: Topic | None = None
     """Set while "next" walks through an order of steps for that part of the puzzle."""
 

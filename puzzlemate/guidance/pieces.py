@@ -1,11 +1,13 @@
 """Words that fit one loose piece and no other."""
 
+import math
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from itertools import product
+from functools import cache, cached_property, reduce
+from itertools import chain, product
+from operator import and_
 
-from puzzlemate.guidance.colours import COLOURS, arguable_share, plain_share
+from puzzlemate.guidance.colours import arguable_share, plain_shares
 from puzzlemate.guidance.layout import DIRECTIONS, OPPOSITE, Layout
 from puzzlemate.guidance.view import shape_at
 from puzzlemate.guidance.wording import Phrase, number, ordinal
@@ -63,7 +65,7 @@ class PieceNames:
         self._layout = cache(lambda strictness: Layout(state, strictness))
         self._coloured = cache(self._colour_kind)
         self._arguable = cache(lambda colour: [arguable_share(piece, colour) for piece in state.pieces])
-        self._plainest = cache(self._plainest_alone)
+        self._plainest = cache(self._alone)
 
     def clear_name(self, piece: Piece) -> Phrase | None:
         if piece.handling in ("held", "pointed_at"):
@@ -79,39 +81,46 @@ class PieceNames:
         if clear := self.clear_name(piece):
             return clear
         index = self._indices[piece]
-        if narrow := _easiest(list(self._alone(index, self._layout(0.4)))):
+        if narrow := self._alone(index, strictness=0.4):
             return replace(narrow, clear=False)
-        counts = [(self._layout(0).ranked(self._everyone, way).index(index) + 1, way) for way in DIRECTIONS]
+        if piece is nearest_centre(self._state):
+            return Phrase("the piece in the middle of your view", 4, clear=False)
+        counts = [(self._layout(1.0).ranked(self._everyone, way).index(index) + 1, way) for way in DIRECTIONS]
         position, direction = min(counts)
         return replace(_positioned(_Kind(self._loose, self._everyone), direction, position), clear=False)
 
-    def _plainest_alone(self, index: int) -> Phrase | None:
-        return _easiest(list(self._alone(index, self._layout(1.0))))
-
-    def _alone(self, index: int, layout: Layout) -> Iterator[Phrase]:
-        for kind in self._kinds(index):
+    def _alone(self, index: int, strictness: float = 1.0) -> Phrase | None:
+        """The easiest name that does not lean on another piece's."""
+        layout, best = self._layout(strictness), None
+        for kind in sorted(self._kinds(index), key=lambda kind: kind.effort):
+            to_beat = best.effort - kind.effort if best else math.inf
+            found = [best] if best else []
             if kind.rivals == {index}:
-                yield kind.phrase(0.8, before="" if kind.effort else "loose")
-                continue
-            yield from _by_position(index, kind, layout)
-            if not kind.adjectives:
-                yield from _by_group(index, kind, layout)
-                yield from self._by_most_colour(index, kind)
+                found.append(kind.phrase(0.0 if kind.adjectives else 0.5, before="" if kind.effort else "loose"))
+            elif to_beat > 1:
+                found += _by_position(index, kind, layout)
+                if not kind.adjectives:
+                    found += self._by_most_colour(index, kind)
+                    found += _by_group(index, kind, layout) if all(one.effort > 2.8 for one in found) else ()
+            best = _easiest(found)
+        return best
 
     def _kinds(self, index: int) -> Iterator[_Kind]:
         anything = _Kind(self._loose | {index}, self._everyone)
-        piece = self._state.pieces[index]
-        colours = [self._coloured(colour) for colour in COLOURS if plain_share(piece, colour) >= _MOSTLY]
+        colours = [self._coloured(colour) for colour, share in self._plain[index].items() if share >= _MOSTLY]
         shapes = [kind for kind in self._shapes if index in kind.members]
         sides = [kind for kind in self._sides if index in kind.members]
-        for colour, shape, side in product([anything, *colours], [anything, *shapes], [anything, *sides]):
-            yield anything & colour & shape & side
+        for choice in product(*([[], *([kind] for kind in kinds)] for kinds in (colours, shapes, sides))):
+            yield reduce(and_, chain(*choice), anything)
 
     def _colour_kind(self, colour: str) -> _Kind:
-        pieces = self._state.pieces
-        members = frozenset(index for index in self._everyone if plain_share(pieces[index], colour) >= _MOSTLY)
+        members = frozenset(index for index, shares in enumerate(self._plain) if shares.get(colour, 0) >= _MOSTLY)
         rivals = frozenset(index for index, share in enumerate(self._arguable(colour)) if share >= _ARGUABLY_MOSTLY)
         return _Kind(members, rivals, f"mostly {colour} ", effort=self._colour_effort)
+
+    @cached_property
+    def _plain(self) -> list[dict[str, float]]:
+        return [plain_shares(piece) for piece in self._state.pieces]
 
     @cached_property
     def _colour_effort(self) -> float:
@@ -142,8 +151,7 @@ class PieceNames:
         ]
 
     def _by_most_colour(self, index: int, kind: _Kind) -> Iterator[Phrase]:
-        for colour in COLOURS:
-            share = plain_share(self._state.pieces[index], colour)
+        for colour, share in self._plain[index].items():
             if share >= 0.2 and all(
                 share >= 2 * self._arguable(colour)[rival] + 0.1 for rival in kind.rivals - {index}
             ):
@@ -157,6 +165,10 @@ class PieceNames:
                 continue
             if (name := self._plainest(anchor)) and name.effort < 2.5:
                 yield Phrase(f"the piece just {words} {name.text}", name.effort + 2.2)
+
+
+def nearest_centre(state: PuzzleState) -> Piece:
+    return min(state.pieces, key=lambda piece: math.dist(piece.xy, (state.size[0] / 2, state.size[1] / 2)))
 
 
 def _by_position(index: int, kind: _Kind, layout: Layout) -> Iterator[Phrase]:

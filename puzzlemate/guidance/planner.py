@@ -1,5 +1,6 @@
 """Which piece to place next."""
 
+import math
 from collections.abc import Sequence
 
 from puzzlemate.guidance.scene import Scene, same_place
@@ -8,24 +9,26 @@ from puzzlemate.guidance.view import neighbours, straight_sides
 from puzzlemate.media import Slot
 from puzzlemate.vision.state import SURE, Piece
 
-_CONSIDERED = 40
+_CONSIDERED = 20
 """Finding words for a piece costs time in step with the number of pieces, so only so many are tried."""
-_EASY_ENOUGH = 2.5
+_USUAL_NAME, _NO_NAME = 1.0, 12.0
+"""Efforts, as in `Phrase`."""
 
 
 def easiest(scene: Scene, pieces: Sequence[Piece], passed: Sequence[Piece] = ()) -> Piece:
     """A sure piece with a neighbour to join, that plain words can single out; one passed over comes last."""
     fresh = [piece for piece in pieces if not any(same_place(piece, other) for other in passed)] or pieces
-    ranked = sorted(fresh, key=lambda piece: (_doubt(scene, piece, scene.placed), _place_effort(scene, piece)))
-    best_doubt = _doubt(scene, ranked[0], scene.placed)
-    costs: list[tuple[float, Piece]] = []
-    for piece in ranked[:_CONSIDERED]:
-        name = scene.names.clear_name(piece)
-        doubt = _doubt(scene, piece, scene.placed) - best_doubt
-        costs.append((5 * doubt + (name.effort if name else 12) + _place_effort(scene, piece), piece))
-        if len(costs) >= 10 and name and name.effort < _EASY_ENOUGH:
+    costs = {piece: 5 * _doubt(scene, piece) + _place_effort(scene, piece) for piece in fresh}
+    ranked = sorted(costs, key=costs.__getitem__)
+    outermost = [pick(ranked, key=along) for along in (lambda p: p.xy[0], lambda p: p.xy[1]) for pick in (min, max)]
+    best, least = ranked[0], math.inf
+    for piece in sorted(dict.fromkeys(ranked[:_CONSIDERED] + outermost), key=costs.__getitem__):
+        if costs[piece] + _USUAL_NAME >= least:
             break
-    return min(costs, key=lambda cost: cost[0])[1]
+        name = scene.names.clear_name(piece)
+        if (cost := costs[piece] + (name.effort if name else _NO_NAME)) < least:
+            best, least = piece, cost
+    return best
 
 
 def first_in_order(scene: Scene, pieces: Sequence[Piece], told: Sequence[Piece]) -> Piece:
@@ -50,11 +53,11 @@ def _joins(slot: Slot | None, placed: frozenset[Slot]) -> bool:
     return slot is None or not placed or any(neighbour in placed for neighbour in neighbours(slot))
 
 
-def _doubt(scene: Scene, piece: Piece, placed: frozenset[Slot]) -> int:
+def _doubt(scene: Scene, piece: Piece) -> int:
     slot = scene.slot_of(piece)
     unsure = 0 if piece.confidence >= SURE else 1 if piece.confidence >= 0.5 else 4
     hidden = slot is not None and scene.cells.get(slot) == "unknown"
-    return unsure + hidden + 3 * (not _joins(slot, placed))
+    return unsure + hidden + 3 * (not _joins(slot, scene.placed))
 
 
 def _place_effort(scene: Scene, piece: Piece) -> float:

@@ -1,35 +1,41 @@
 """From a transcript to what the wearer wants."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from puzzlemate.guidance.phrasings import FILLERS, RESPELLINGS, RULES, Intent
+from puzzlemate.guidance.intents import Intent
+from puzzlemate.guidance.phrasings import FILLERS, RESPELLINGS, known_in_part, known_whole
 from puzzlemate.guidance.topics import COLOUR_WORDS, Topic, read_topic
 
 MAX_WORDS = 60
 """Of a longer transcript only the end is read: people finish with the question."""
 
-_RESPELLINGS = [(re.compile(rf"\b(?:{heard})\b"), meant) for heard, meant in RESPELLINGS.items()]
-_PADDING = re.compile(rf"^(?:(?:{FILLERS})\b ?)+|(?: (?:please|then|puzzle ?mate|thanks|for me))+$")
-_ASKS = re.compile(
-    r"^(?:what|where|which|how|whereabouts|is|are|am|does|do|did|can|could|should|shall|will|would|have|has|any|anything|in what|in which|"
-    r"give|tell|show|find|help|say|repeat|skip|check|count|suggest|pick|describe|walk|guide|sorry|hint|next|i need|i want|"
-    r"i am stuck|i (?:did|could|can|do) not (?:hear|catch|understand|get))\b"
-    r"|\b(?:what|where|which|how)(?: [a-z]+){0,2} (?:does|do|should|is|are|next|now|goes)\b|\b(?:can|could) you\b"
+_PADDING = rf"^(?:(?:{FILLERS})\b ?)+|(?: (?:please|then|puzzle ?mate|thanks|for me))+$"
+_ALL_PADDING = {"and then": Intent.GO_ON, "and now": Intent.NEXT_STEP, "thanks": Intent.COURTESY}
+_ASKS = (
+    r"^(?:what|where|which|how|whereabouts|is|are|am|does|do|did|can|could|should|shall|will|would|have|has|any|"
+    r"anything|in what|in which|give|tell|show|find|help|say|repeat|skip|check|count|suggest|pick|describe|walk|"
+    r"guide|point|list|sorry|hint|next|i need (?:an?|some|help|the)|i want (?:an?|the|to know)|i am stuck|"
+    r"i (?:did|could|can|do) not (?:hear|catch|understand|get|know|figure out))\b"
+    r"|\b(?:what|where|which|how)(?: \w+){0,2} (?:does|do|should|is|are|next|now)\b"
+    r"|\b(?:can|could) you\b|\b(?:does|is|will) (?:this|it|that)\b|\b(?:goes|go) where$"
 )
-_TO_ONESELF = re.compile(
-    r"^(?:maybe|perhaps|probably|i (?:think|guess|wonder|thought|bet|suppose|know|see)|let me|lets (?:see|try)|looks like)\b"
-    r"|\bwhere (?:did|have|was)\b|\bwhat was i\b|\bwhere are you\b|^(?:what|how) (?:a|an|lovely|odd|strange|nice)\b"
+_TO_ONESELF = (
+    r"^(?:maybe|perhaps|probably|i (?:think|guess|wonder|thought|bet|suppose|know|see)|let me|lets (?:see|try)|"
+    r"looks like|that is (?:what|where|how))\b"
+    r"|\bwhere (?:did|have|was)\b(?! i (?:go|gone) wrong)|\bwhat was i\b|\bwhere are you\b"
+    r"|^(?:what|how) (?:a|an|lovely|odd|strange|nice)\b"
 )
-_OF_THE_PUZZLE = re.compile(r"\b(?:pieces?|puzzle|jigsaw|gaps?|corners?|edges?)\b")
-_ELSEWHERE = re.compile(
-    r"\b(?:tea|coffee|cup|mug|dinner|lunch|breakfast|cake|pizza|milk|eat|drink|weather|rain|phone|keys?|glasses|music|song|"
-    r"radio|tv|television|lights?|lamp|heating|oven|timer|alarm|joke|news|shop|shopping|bus|train|car|homework|email|movie|film|"
-    r"tomorrow|tonight|today|weekend|week|holiday|money|cost|shirt|dress|shoes|people|days|what time)\b(?! (?:blue|green|grey))"
+_OF_THE_PUZZLE = r"\b(?:pieces?|puzzle|jigsaw|gaps?|corners?|edges?)\b"
+_ELSEWHERE = (
+    r"\b(?:tea|coffee|cup|mug|dinner|lunch|breakfast|cake|pizza|milk|eat|drink|cook|weather|rain|phone|keys?|glasses|"
+    r"music|song|radio|tv|television|lights?|lamp|heating|oven|timer|alarm|joke|news|shop|shopping|bus|homework|"
+    r"email|movie|film|tomorrow|tonight|weekend|week|year|holiday|money|cost|shoes|people|days|what time)\b"
+    rf"(?! (?:{COLOUR_WORDS}))"
 )
-_PICKED_BY_COLOUR = re.compile(rf"\b(?:the|this|that) (?:mostly |light |dark )?({COLOUR_WORDS}) (?=piece|one)")
-_PICKED_BY_POSITION = {
-    "left": r"leftmost |left (?=piece|one)|(?<=piece|e one) on (?:the|my) (?:far )?left",
+_BY_COLOUR = rf"\b(?:the|this|that) (?:mostly |light |dark )?({COLOUR_WORDS}) (?=piece|one)"
+_BY_POSITION = {
+    "left": r"leftmost |(?<=the )left (?=piece|one)|(?<=piece|e one) on (?:the|my) (?:far )?left",
     "right": r"rightmost |(?<=piece|e one) on (?:the|my) (?:far )?right",
     "near": r"nearest (?=piece|one)|(?<=piece|e one) nearest(?: to)? me",
     "far": r"farthest (?=piece|one)|(?<=piece|e one) farthest(?: away| from me)?",
@@ -41,8 +47,8 @@ _ABOUT_ONE_PIECE = {Intent.WHERE, Intent.FIT, Intent.RIGHT_PIECE, Intent.UPRIGHT
 class Question:
     intent: Intent
     text: str = ""
-    """Tidied."""
-    topic: Topic = Topic()
+    """Lower-case words in one spelling, without fillers at either end."""
+    topic: Topic = field(default_factory=Topic)
     piece_colour: str | None = None
     """Where the wearer names the piece: "the blue piece"."""
     piece_direction: str | None = None
@@ -54,51 +60,48 @@ class Question:
 
 def understand(transcript: str, follow_up: bool = False) -> Question:
     """`follow_up`: said without the wake phrase, so it counts only if it asks for something about the puzzle."""
-    said = tidy(transcript)
-    text = _PADDING.sub("", said)
-    text = "then what" if said.endswith("then what") else "what now" if said.endswith("now what") else text
-    intent, whole = _intent(text or ("thanks" if "thanks" in said else ""))
-    if intent is Intent.GREETING and said in ("and now", "now"):
-        intent = Intent.NEXT_STEP
-    if follow_up and _is_musing(intent, whole, text, said):
+    said = _tidy(transcript)
+    text = re.sub(_PADDING, "", said)
+    intent = _intent(said, text)
+    if follow_up and _is_musing(intent, said, text):
         return Question(Intent.MUSING, text)
     if intent not in _ABOUT_ONE_PIECE:
         return Question(intent, text, read_topic(text))
-    colour = _PICKED_BY_COLOUR.search(text)
-    rest = _PICKED_BY_COLOUR.sub("the ", text)
-    direction = next((way for way, words in _PICKED_BY_POSITION.items() if re.search(words, rest)), None)
-    rest = re.sub(_PICKED_BY_POSITION[direction], "", rest) if direction else rest
+    colour = re.search(_BY_COLOUR, text)
+    rest = re.sub(_BY_COLOUR, "the ", text)
+    direction = next((way for way, words in _BY_POSITION.items() if re.search(words, rest)), None)
+    rest = re.sub(_BY_POSITION[direction], "", rest) if direction else rest
     rest = re.sub(r"\b(?:this|that) (?:corner|edge) piece", "this piece", rest) if intent is not Intent.SHAPE else rest
     return Question(intent, text, read_topic(rest), colour[1] if colour else None, direction)
 
 
-def tidy(transcript: str) -> str:
-    """Lower-case words, one space apart, in one spelling."""
+def _tidy(transcript: str) -> str:
     joined = re.sub(r"['\N{RIGHT SINGLE QUOTATION MARK}]", "", transcript[-2000:].lower())
     text = " ".join(re.findall(r"[^\W_]+", joined)[-MAX_WORDS:])
-    for heard, meant in _RESPELLINGS:
-        text = heard.sub(meant, text)
+    for heard, meant in RESPELLINGS.items():
+        text = re.sub(rf"\b(?:{heard})\b", meant, text)
     return text
 
 
-def _intent(text: str) -> tuple[Intent, bool]:
-    """With whether it is one of the short utterances that are known whole."""
-    if _ELSEWHERE.search(text) and not _OF_THE_PUZZLE.search(text):
-        return Intent.OTHER, False
-    for intent, pattern in RULES:
-        if pattern.search(text):
-            return intent, pattern.pattern.startswith("^")
-    named = read_topic(text).narrows and len(text.split()) <= 7
-    return (Intent.FIND if named else Intent.OTHER), False
+def _intent(said: str, text: str) -> Intent:
+    if not text:
+        return next((intent for words, intent in _ALL_PADDING.items() if said.endswith(words)), Intent.GREETING)
+    if text == "what" and said.endswith(("then what", "now what")):
+        return Intent.GO_ON if said.endswith("then what") else Intent.NEXT_STEP
+    if re.search(_ELSEWHERE, text) and not re.search(_OF_THE_PUZZLE, text):
+        return Intent.OTHER
+    if intent := known_whole(text) or known_in_part(text):
+        return intent
+    return Intent.FIND if read_topic(text).narrows and len(text.split()) <= 5 else Intent.OTHER
 
 
-def _is_musing(intent: Intent, whole: bool, text: str, said: str) -> bool:
-    if intent in (Intent.COURTESY, Intent.WAIT) or not text:
-        return intent is not Intent.NEXT_STEP
-    if whole:
-        naming = intent in (Intent.WHERE, Intent.FIT) and re.match(r"(?:the|that|here)\b", text)
-        hesitant = re.match(r"(?:h+m+|um+|uh+|er+m?|oh|ah)\b", said) and re.match(r"(?:this|what$)", text)
-        return bool(hesitant or (naming and not said.startswith("and")))
-    if _TO_ONESELF.search(text) or not _ASKS.search(text):
+def _is_musing(intent: Intent, said: str, text: str) -> bool:
+    """The transcript has no question mark, so "the blue one" asks only after "and", and "hmm, this one" does not."""
+    if intent in (Intent.COURTESY, Intent.WAIT) or (intent is Intent.GREETING and not text):
         return True
-    return intent is Intent.OTHER and not _OF_THE_PUZZLE.search(text)
+    if known_whole(text):
+        only_names = intent in (Intent.WHERE, Intent.FIT) and re.match(r"(?:the|this|that|here)\b", text)
+        return bool(only_names) and not re.search(r"\b(?:and|now)\b|^this (?:one|piece)$", said)
+    if re.search(_TO_ONESELF, text) or not re.search(_ASKS, text):
+        return True
+    return intent is Intent.OTHER and not re.search(_OF_THE_PUZZLE, text)

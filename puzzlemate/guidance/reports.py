@@ -56,6 +56,25 @@ def count(question: Question, scene: Scene, notes: Notes) -> Draft:
     return say(notes, join(_left(scene, slots, noun, topic), tally), _left(scene, slots, noun, topic))
 
 
+def gaps(question: Question, scene: Scene, notes: Notes) -> Draft:
+    empty = scene.slots("empty")
+    if not empty:
+        return progress(question, scene, notes)
+    named = sorted((scene.places.cell(slot) for slot in empty), key=lambda cell: (not cell.clear, cell.effort))
+    tally = f"I see {counted(len(empty), 'gap')}."
+    first = f"{'One' if len(empty) > 1 else 'It'} is in {named[0].text}."
+    more = [f"{'Another' if len(empty) > 2 else 'The other'} is in {cell.text}." for cell in named[1:3]]
+    return say(notes, *(join(tally, first, *more[:count]) for count in (2, 1, 0)))
+
+
+def in_view(question: Question, scene: Scene, notes: Notes) -> Draft:
+    if not scene.cells:
+        return say(notes, _without_board(scene))
+    found = f"I see the puzzle, with {counted(len(scene.slots('empty')), 'gap')}"
+    request = scene.board_request() if scene.slots("unknown") else scene.request("")
+    return say(notes, join(f"{found} and {counted(len(scene.state.pieces), 'loose piece')}.", request))
+
+
 def mistakes(question: Question, scene: Scene, notes: Notes) -> Draft:
     if wrong := scene.slots("wrong"):
         opening = f"{counted_are(len(wrong), 'piece')} wrong."
@@ -110,6 +129,11 @@ def _without_board(scene: Scene) -> str:
     state = scene.state
     if state.board is not None:
         return join(_NO_GRID, _loose(scene, Topic()))
+    if scene.laid and state.grid:
+        tally = (
+            f"By my count, {len(scene.laid)} of {state.grid.pieces} {'is' if len(scene.laid) == 1 else 'are'} placed."
+        )
+        return join("I see no joined pieces just now.", tally)
     if not state.pieces:
         return join("I can't see the puzzle.", scene.board_request())
     total = f"The puzzle has {counted(state.grid.pieces, 'piece')}." if state.grid else ""

@@ -28,7 +28,7 @@ SPREAD_OUT = _REQUESTS["crowded"]
 
 class Scene:
     def __init__(self, state: PuzzleState, laid: Set[Slot] = frozenset(), pointing: Point | None = None) -> None:
-        """`laid`: places filled before any board is seen. `pointing`: the wearer's fingertip or gaze."""
+        """`laid`: places known to be filled, for when no board is in view. `pointing`: the wearer's fingertip or gaze."""
         self.state = state
         self.pointing = pointing
         self.view = View.of(state, state.grid) if state.grid else None
@@ -79,7 +79,8 @@ class Scene:
         """The same piece in this look: known by its place in the picture, or else by where it lies."""
         same = [piece for piece in self.state.pieces if same_place(piece, earlier)]
         if earlier.slot is None and earlier.ref_xy is None:
-            same = [piece for piece in self.state.pieces if math.dist(piece.xy, earlier.xy) < _width(earlier) / 2]
+            reach = (earlier.box[2] - earlier.box[0]) / 2
+            same = [piece for piece in self.state.pieces if math.dist(piece.xy, earlier.xy) <= reach]
         return min(same, key=lambda one: (one.role != earlier.role, math.dist(one.xy, earlier.xy)), default=None)
 
     def nearest_slot(self, point: Point, slots: list[Slot]) -> Slot | None:
@@ -110,11 +111,3 @@ def same_place(one: Piece, other: Piece) -> bool:
     if one.slot is not None or other.slot is not None:
         return one.slot == other.slot
     return one.ref_xy is not None and other.ref_xy is not None and math.dist(one.ref_xy, other.ref_xy) < 0.04
-
-
-def has_moved(piece: Piece, earlier: Piece) -> bool:
-    return math.dist(piece.xy, earlier.xy) > _width(earlier)
-
-
-def _width(piece: Piece) -> float:
-    return piece.box[2] - piece.box[0]

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from puzzlemate.guidance import planner
+from puzzlemate.guidance.intents import Intent
 from puzzlemate.guidance.notes import Draft, Notes, say
-from puzzlemate.guidance.phrasings import Intent
 from puzzlemate.guidance.questions import Question
-from puzzlemate.guidance.scene import SPREAD_OUT, Scene, has_moved, same_place
+from puzzlemate.guidance.scene import SPREAD_OUT, Scene, same_place
 from puzzlemate.guidance.topics import Topic
-from puzzlemate.guidance.turns import describe_turn, is_upright
+from puzzlemate.guidance.tracking import was_done
+from puzzlemate.guidance.turns import describe_turn
 from puzzlemate.guidance.wording import counted, join
 from puzzlemate.media import Slot
 from puzzlemate.vision.state import SURE, Piece
@@ -16,6 +17,8 @@ from puzzlemate.vision.state import SURE, Piece
 COMPLETE = "The puzzle is complete. Well done!"
 ONLY_COLOURS = "I only know colours and places."
 LOOK_AT_PIECES = "Look at the loose pieces."
+_BEYOND_COUNTING = 6
+"""The effort of a name like "the sixth piece from the left", among pieces that are in no row."""
 _MAX_TELLINGS = 2
 """A step that has failed this often is put aside, so that nobody is stuck on words that do not work for them."""
 
@@ -92,6 +95,9 @@ def hint(question: Question, scene: Scene, notes: Notes) -> Draft:
 def give(scene: Scene, notes: Notes, piece: Piece, opening: str = "", more: bool = False) -> Draft:
     """One whole step. As room runs out the extras go, but a doubt is always voiced."""
     name = scene.names.name(piece)
+    if name.effort > _BEYOND_COUNTING and not name.clear:
+        plea = join("I can't single out the piece.", SPREAD_OUT)
+        return say(replace(notes, step=piece, tellings=_MAX_TELLINGS), join(plea, "Or hold one up and ask me."), plea)
     take = f"{'Use' if piece.handling == 'held' else 'Take'} {name.text}."
     turn = "" if piece.turn_cw_deg is None else describe_turn(piece.turn_cw_deg)
     if piece.confidence < SURE:
@@ -125,31 +131,6 @@ def take_out(scene: Scene, notes: Notes, slot: Slot, opening: str = "One piece i
     return say(notes, join(opening, action, fuller), join(opening, action, reason), join(action, reason))
 
 
-def was_done(scene: Scene, notes: Notes) -> bool | None:
-    """Whether the last step has been carried out; None where there was none, or that cannot be seen."""
-    slot = notes.step.slot if notes.step else None
-    if slot is None or (slot not in scene.placed and scene.cells.get(slot, "unknown") == "unknown"):
-        return None
-    return slot in scene.placed
-
-
-def laid_so_far(question: Question, scene: Scene, notes: Notes) -> frozenset[Slot]:
-    """The first pieces of a puzzle make no board that can be seen, so the wearer's word and their moves count."""
-    if scene.cells:
-        return frozenset()
-    step = notes.step
-    if step is None or step.slot is None or notes.tellings == 0:
-        return notes.laid
-    now = scene.find_again(step)
-    if now is None:
-        laid = question.intent in (Intent.DONE, Intent.GO_ON, Intent.NEXT_STEP) and bool(scene.state.pieces)
-    else:
-        handled = has_moved(now, step) or not is_upright(step.turn_cw_deg or 0) or notes.tellings >= _MAX_TELLINGS
-        said_so = question.intent in (Intent.DONE, Intent.GO_ON)
-        laid = now.handling != "held" and is_upright((now.turn_cw_deg or 0) / 2) and (handled or said_so)
-    return notes.laid | {step.slot} if laid else notes.laid
-
-
 def _ready(scene: Scene) -> list[Piece]:
     return [piece for piece in scene.wanted() if piece.slot is None or scene.cells.get(piece.slot) != "wrong"]
 
@@ -174,7 +155,7 @@ def _next_in_plan(scene: Scene, notes: Notes, plan: Topic) -> Draft:
 
 
 def _urgent_mistake(scene: Scene, notes: Notes) -> Slot | None:
-    """A misplaced piece that is beyond doubt or in the way. The rest wait until asked for, or until nothing else is left."""
+    """A misplaced piece that is beyond doubt or in the way. Others wait until asked for, or for the end."""
     known = scene.state.board.belongs_at if scene.state.board else {}
     blocked = {piece.slot for piece in scene.wanted() if piece.confidence >= SURE}
     last = notes.step.slot if notes.step else None
@@ -211,7 +192,14 @@ def _gap_meant(question: Question, scene: Scene) -> Slot | None:
 def _piece_for(scene: Scene, notes: Notes, slot: Slot) -> Draft:
     where = scene.places.cell(slot).text
     if slot in scene.placed:
-        return say(notes, f"It is already in place. That is {where}.")
+        return say(
+            notes,
+            join(
+                f"{where} is already in place."
+                if where.endswith("corner")
+                else f"The piece in {where} is already in place."
+            ),
+        )
     if scene.cells.get(slot) == "wrong":
         return take_out(scene, notes, slot, "A wrong piece is there.")
     if pieces := [piece for piece in scene.wanted() if piece.slot == slot]:

@@ -5,19 +5,23 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from puzzlemate.guidance.colours import likely_share
+from puzzlemate.guidance.intents import Intent
 from puzzlemate.guidance.layout import Layout
 from puzzlemate.guidance.notes import Draft, Notes, say
-from puzzlemate.guidance.phrasings import Intent
 from puzzlemate.guidance.pieces import HANDLED
 from puzzlemate.guidance.questions import Question
 from puzzlemate.guidance.scene import Scene, same_place
-from puzzlemate.guidance.steps import COMPLETE, ONLY_COLOURS, give, goes, next_step, take_out, was_done
+from puzzlemate.guidance.steps import COMPLETE, ONLY_COLOURS, give, goes, next_step, take_out
+from puzzlemate.guidance.tracking import was_done
 from puzzlemate.guidance.turns import describe_turn, is_upright
-from puzzlemate.guidance.view import shape_at
+from puzzlemate.guidance.view import neighbours, shape_at
 from puzzlemate.guidance.wording import join
 from puzzlemate.vision.state import SURE, Piece
 
 _SHAPES = {"corner": "a corner piece", "edge": "an edge piece", "inner": "an inner piece"}
+_ASKS_IF_OFF = (
+    r"wrong|sideways|backwards?|other way|(?:should|must|needs?|ha(?:ve|s) to) .*(?:turn|rotat|spin|flip|twist)\w*"
+)
 _YES_OR_NO = {Intent.FIT, Intent.RIGHT_PIECE, Intent.CHECK}
 
 
@@ -43,7 +47,7 @@ def piece_meant(question: Question, scene: Scene, notes: Notes) -> Piece | None:
         pieces = handled or [piece for piece in pieces if likely_share(piece, colour) >= max(0.1, 0.7 * most)]
     if question.piece_direction and pieces:
         indices = {index for index, piece in enumerate(scene.state.pieces) if piece in pieces}
-        return scene.state.pieces[Layout(scene.state, 0).ranked(indices, question.piece_direction)[0]]
+        return scene.state.pieces[Layout(scene.state).ranked(indices, question.piece_direction)[0]]
     focus = (
         scene.find_again(notes.focus) if notes.focus and not question.says("this (?!way|gap|spot|hole)|this$") else None
     )
@@ -145,7 +149,7 @@ def _turn(question: Question, scene: Scene, notes: Notes, piece: Piece, naming: 
     elif question.says("upside down"):
         verdict = _verdict(is_upright((piece.turn_cw_deg + 180) % 360), sure)
     else:
-        asks_if_off = question.says("wrong|sideways|backwards?|other way|should|must|needs?|(?:have|has) to")
+        asks_if_off = question.says(_ASKS_IF_OFF)
         verdict = _verdict(upright != asks_if_off, sure)
     turn = "It is the right way round." if upright else describe_turn(piece.turn_cw_deg)
     return say(notes, join(verdict, naming, turn, "" if sure else scene.request()), join(verdict, naming, turn))
@@ -165,6 +169,21 @@ def _shape(question: Question, scene: Scene, notes: Notes, piece: Piece, naming:
     return say(replace(notes, focus=piece), join(core, place if sure else scene.request()), core)
 
 
+def _neighbour(question: Question, scene: Scene, notes: Notes, piece: Piece, naming: str) -> Draft:
+    slot = scene.slot_of(piece)
+    joining = [other for other in scene.wanted() if slot is not None and other.slot in neighbours(slot)]
+    if not joining:
+        return _where(question, scene, notes, piece, naming, "I see no loose piece that joins it." if slot else "")
+    other = min(joining, key=lambda one: (one.confidence < SURE, math.dist(one.xy, piece.xy)))
+    sure = min(piece.confidence, other.confidence) >= SURE
+    joins = f"{'It' if sure else 'I think it'} joins {scene.names.name(other).text}."
+    return say(replace(notes, focus=piece), join(naming, joins))
+
+
+def _how_sure(question: Question, scene: Scene, notes: Notes, piece: Piece, naming: str) -> Draft:
+    return _where(question, scene, notes, piece, naming, "I am sure." if piece.confidence >= SURE else "I am not sure.")
+
+
 def _verdict(yes: bool, sure: bool) -> str:
     return ("Yes." if yes else "No.") if sure else ("Probably." if yes else "Probably not.")
 
@@ -176,4 +195,6 @@ _ANSWERS: dict[Intent, Callable[[Question, Scene, Notes, Piece, str], Draft]] = 
     Intent.UPRIGHT: _turn,
     Intent.TURN: _turn,
     Intent.SHAPE: _shape,
+    Intent.NEIGHBOUR: _neighbour,
+    Intent.HOW_SURE: _how_sure,
 }

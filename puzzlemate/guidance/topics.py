@@ -31,7 +31,7 @@ _NOT_THINGS = (
     r"right|wrong|correct|empty|missing|open|last|next|first|same|other|only|remaining|rest|way|moment|end|best|order|"
     r"easiest|help|hint|time|loose|whole|area|section|part|orientation|direction|location|world|start|final"
 )
-_THING = rf"\b(?:in|into|for|with|of|on|find|where is|near) the (?!(?:{_NOT_THINGS})\b)[a-z]+"
+_THING = rf"\b(?:in|into|for|with|of|on|find|where is|near|has|shows) the (?!(?:{_NOT_THINGS})\b)[a-z]+"
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def _in_third(index: int, count: int, third: int | None) -> bool:
 
 
 def read_topic(text: str) -> Topic:
-    """`text` is tidied as by `questions.tidy`."""
+    """`text` is tidied as by `understand`."""
     row, text = _line(text, "row", "top", "bottom")
     col, text = _line(text, "column", "left", "right")
     colours = tuple(re.findall(rf"\b({COLOUR_WORDS})\b", text))
