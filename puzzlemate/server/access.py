@@ -68,7 +68,7 @@ async def find_grant(service: Service, token: str) -> Grant | None:
     if hmac.compare_digest(token.encode(errors="replace"), service.token.encode()):
         return Grant("researcher", None, "", token)
     link = await asyncio.to_thread(service.store.links.find, token)
-    return link and Grant(link.role, link.scope, link.label, token)
+    return Grant(link.role, link.scope, link.label, token) if link else None
 
 
 async def until_revoked(service: Service, grant: Grant) -> None:

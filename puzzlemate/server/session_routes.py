@@ -1,6 +1,7 @@
 """Sessions, their controls and their turns."""
 
 import asyncio
+from collections.abc import Callable
 from typing import Annotated
 
 import segno
@@ -62,7 +63,7 @@ async def control_session(service: TheService, _: Researcher, session_id: str, c
         await _add_note(service, session_id, control.text)
     else:
         session = (await service.sessions.require(session_id)).session
-        actions = {
+        actions: dict[str, Callable[[], None]] = {
             "start": session.start,
             "pause": session.pause,
             "stop": lambda: session.stop(session.reason or "stopped"),

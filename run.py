@@ -1,0 +1,94 @@
+#!/usr/bin/env python3
+"""Sets up what is missing in this checkout, then runs `test`, or any PuzzleMate command such as `demo`."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from scripts import web_pages
+from scripts.web_pages import ROOT
+
+_ENVIRONMENT = ROOT / ".venv"
+_BIN = _ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+_PYTHON = str(_BIN / "python")
+_OLDEST_PYTHON = (3, 11)
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+_TEST_TOOLS_WITHOUT_DEPENDENCIES = (
+    "openwakeword==0.5.1",  # only for its model files
+    *(f"{name}; python_version < '3.13' and sys_platform == 'linux'" for name in (
+        "projectaria-tools==2.3.0", "projectaria-client-sdk==2.5.1",  # their dependencies add 1.3 GB that we never use
+    )),
+)  # fmt: skip
+
+
+def _python(*arguments: str, check: bool = True) -> bool:
+    return subprocess.run([_PYTHON, *arguments], cwd=ROOT, check=check).returncode == 0
+
+
+def _install(*arguments: str, check: bool = True) -> None:
+    """uv is several times quicker, but only pip knows a mirror that is set in pip's configuration."""
+    if not _python("-m", "uv", "pip", "install", "--quiet", "--python", _PYTHON, *arguments, check=False):
+        _python("-m", "pip", "install", "--quiet", *arguments, check=check)
+
+
+def _set_up(extra: str) -> None:
+    web_pages.build()
+    stamp, wanted = _ENVIRONMENT / f".installed-{extra}", web_pages.digest([ROOT / "pyproject.toml", ROOT / "run.py"])
+    if web_pages.holds(stamp, wanted):
+        return
+    print("Installing Python packages into .venv ...", file=sys.stderr)
+    if not (_ENVIRONMENT / "pyvenv.cfg").exists():
+        subprocess.run([sys.executable, "-m", "venv", str(_ENVIRONMENT)], check=True)
+    _python("-m", "pip", "install", "--quiet", "uv", check=False)
+    _install("--editable", f".[{extra}]")
+    if extra == "dev":
+        _install("--no-deps", *_TEST_TOOLS_WITHOUT_DEPENDENCIES, check=False)  # tests skip, saying why, without them
+    stamp.write_text(wanted)
+
+
+def _find_browser() -> None:
+    found = os.environ.get("PUZZLEMATE_TEST_CHROMIUM") or next(filter(None, map(shutil.which, _BROWSERS)), None)
+    if found:
+        os.environ["PUZZLEMATE_TEST_CHROMIUM"] = found
+    elif not _python("-m", "playwright", "install", "--no-shell", "chromium", check=False):
+        print("No Chromium was found or could be fetched, so the browser tests will skip.", file=sys.stderr)
+
+
+def _test(pytest_arguments: list[str]) -> None:
+    """With arguments, only pytest runs."""
+    _set_up("dev")
+    _find_browser()
+    os.environ["PYTHON"] = _PYTHON
+    if not pytest_arguments:
+        _python("-m", "ruff", "check", ".")
+        _python("-m", "ruff", "format", "--check", ".")
+        subprocess.run([str(_BIN / "lint-imports"), "--no-cache"], cwd=ROOT, check=True)
+        _python("-m", "mypy")
+        web_pages.install_packages()
+        for script in ("types:check", "lint", "typecheck", "test"):
+            web_pages.npm("run", script)
+    _python("-m", "pytest", *(pytest_arguments or ["--numprocesses", "2", "--dist", "loadfile"]))
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < _OLDEST_PYTHON:
+        sys.exit("PuzzleMate needs Python 3.11 or newer.")
+    try:
+        if arguments[:1] == ["test"]:
+            _test(arguments[1:])
+            return 0
+        _set_up("audio")
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"Failed: {Path(error.cmd[0]).name} {' '.join(error.cmd[1:])}")
+    command = [_PYTHON, "-m", "puzzlemate", *arguments]
+    if os.name != "nt":
+        os.execv(_PYTHON, command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the command itself, which stops in its own time
+    return subprocess.run(command, check=False).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
