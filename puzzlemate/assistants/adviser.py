@@ -7,6 +7,7 @@ from dataclasses import replace
 from puzzlemate.assistants.interface import Exchange, Memory, Reply, Request
 from puzzlemate.assistants.prompt import PromptTemplate
 from puzzlemate.errors import BadInputError
+from puzzlemate.images import image_size
 from puzzlemate.media import Frame, Grid, Puzzle
 from puzzlemate.models import ChatRequest, ChatResult, Picture, open_model
 from puzzlemate.settings.answering import AssistantSettings
@@ -58,6 +59,10 @@ class Adviser:
             stage_ms={stage: ms for stage, ms in times_ms.items() if ms is not None},
         )
 
+    def remember(self, memory: Memory, query: str, answer: str) -> tuple[Exchange, ...]:
+        """No more than a prompt shows, but always the last exchange, which may have to be repeated."""
+        return (*memory.exchanges, Exchange(query, answer))[-max(1, self._settings.history_turns) :]
+
     async def aclose(self) -> None:
         await self._model.aclose()
 
@@ -75,6 +80,19 @@ class Adviser:
             "max_words": limit and max(1, limit * 3 // 4),  # The limit counts punctuation too.
         }
         return replace(self._template.render({**shared, **values}), visible_tokens=limit, spoken=True)
+
+
+def without_damaged_frames(request: Request) -> Request:
+    """One bad frame should not cost the answer. Only headers are read."""
+    return replace(request, frames=tuple(filter(_is_readable, request.frames)))
+
+
+def _is_readable(frame: Frame) -> bool:
+    try:
+        image_size(frame.jpeg)
+    except BadInputError:
+        return False
+    return True
 
 
 def after_a_break(spoken: str, sentence: str) -> str:

@@ -1,6 +1,5 @@
 """The engine's view in the terms of a prompt: rows and columns from 1, places as percentages, and close-ups."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from puzzlemate.images import decode_image, encode_jpeg, shrink
@@ -58,15 +57,15 @@ TRIAL_FINDINGS = Findings(
 """For trying a template out."""
 
 
-def describe(state: PuzzleState, frames: Sequence[Frame], max_images: int) -> Findings:
+def describe(state: PuzzleState, frame: Frame, frame_number: int, max_images: int) -> Findings:
     """CPU work: call it off the event loop. Close-ups take at most half of the pictures that the model allows."""
     crops = min(_MAX_CROPS, (max_images - 1) // 2)
     ranked = sorted(state.pieces, key=lambda piece: (not piece.handling, piece.role != "needed", -piece.confidence))
-    photo = decode_image(frames[state.frame_index].jpeg) if ranked else None
+    photo = decode_image(frame.jpeg) if ranked else None
     gaps = state.board.slots("empty") if state.board else []
     misplaced = state.board.slots("wrong") if state.board else []
     return Findings(
-        frame_number=state.frame_index + 1,
+        frame_number=frame_number,
         board_found=state.board is not None,
         board_turn_cw_deg=_degrees(state.board.turn_cw_deg) if state.board else 0,
         gap_count=len(gaps),

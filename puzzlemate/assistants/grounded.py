@@ -5,9 +5,9 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
 
-from puzzlemate.assistants.adviser import Adviser, after_a_break
+from puzzlemate.assistants.adviser import Adviser, after_a_break, without_damaged_frames
 from puzzlemate.assistants.findings import TRIAL_FINDINGS, describe
-from puzzlemate.assistants.interface import Assistant, Exchange, Memory, Reply, Request
+from puzzlemate.assistants.interface import Assistant, Memory, Reply, Request
 from puzzlemate.media import Puzzle
 from puzzlemate.models import ChatResult
 from puzzlemate.settings.answering import AssistantSettings
@@ -23,14 +23,18 @@ class GroundedAssistant:
 
     async def answer(self, request: Request, memory: Memory) -> AsyncGenerator[str | Reply, None]:
         local = await self._ask_local(request, memory)
-        if local.status not in ("ok", "truncated"):  # No picture, or only thinking aloud: a model could only guess.
+        frames = request.frames  # As the engine counted them.
+        request = without_damaged_frames(request)
+        if local.status not in ("ok", "truncated") or not request.frames:  # A model could only guess.
             if local.text:
                 yield local.text
             yield local
             return
         findings = None
-        if local.seen and request.frames:
-            findings = await asyncio.to_thread(describe, local.seen, request.frames, self._adviser.max_images)
+        if local.seen:
+            photo = frames[local.seen.frame_index]
+            number = next(n for n, frame in enumerate(request.frames, 1) if frame is photo)
+            findings = await asyncio.to_thread(describe, local.seen, photo, number, self._adviser.max_images)
         spoken = ""
         values = {"findings": findings, "local_answer": local.text}
         async with aclosing(self._adviser.ask(request, memory, values)) as stream:
@@ -44,10 +48,8 @@ class GroundedAssistant:
             fallback = after_a_break(spoken, _notice(result, memory) + local.text)
             spoken += fallback
             yield fallback
-        exchange = Exchange(request.query, result.text if result.answered else local.text)
-        reply = self._adviser.reply(
-            spoken.strip(), result, replace(local.memory, exchanges=(*memory.exchanges, exchange))
-        )
+        exchanges = self._adviser.remember(memory, request.query, result.text if result.answered else local.text)
+        reply = self._adviser.reply(spoken.strip(), result, replace(local.memory, exchanges=exchanges))
         status = reply.status if result.answered else "fallback"
         yield replace(reply, status=status, seen=local.seen, stage_ms=local.stage_ms | reply.stage_ms)
 

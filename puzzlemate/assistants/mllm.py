@@ -4,8 +4,8 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
 
-from puzzlemate.assistants.adviser import Adviser, after_a_break
-from puzzlemate.assistants.interface import Exchange, Memory, Reply, Request
+from puzzlemate.assistants.adviser import Adviser, after_a_break, without_damaged_frames
+from puzzlemate.assistants.interface import Memory, Reply, Request
 from puzzlemate.media import Puzzle
 from puzzlemate.models import ChatResult
 from puzzlemate.settings.answering import AssistantSettings
@@ -32,9 +32,10 @@ class MllmAssistant:
         """The model takes the reference as it is."""
 
     async def answer(self, request: Request, memory: Memory) -> AsyncGenerator[str | Reply, None]:
+        request = without_damaged_frames(request)
         if not request.frames:
             yield _NO_PICTURE
-            yield Reply(_NO_PICTURE, "no_picture", memory, error="No frame came from the camera. Check the capture.")
+            yield Reply(_NO_PICTURE, "no_picture", memory, error="The camera sent no usable frame. Check it.")
             return
         spoken = ""
         async with aclosing(self._adviser.ask(request, memory, {})) as stream:
@@ -45,7 +46,7 @@ class MllmAssistant:
                     spoken += item
                     yield item
         if result.answered:
-            memory = replace(memory, exchanges=(*memory.exchanges, Exchange(request.query, result.text)))
+            memory = replace(memory, exchanges=self._adviser.remember(memory, request.query, result.text))
         else:
             apology = after_a_break(spoken, _apology(result))
             spoken += apology

@@ -137,6 +137,15 @@ async def test_without_findings_the_model_still_gets_the_draft(provider, seen):
     assert provider.requests[0].text.endswith(LOCAL)
 
 
+async def test_findings_name_the_right_frame_after_a_damaged_one_is_left_out(provider):
+    frames = (Frame(b"not a picture", 0), REQUEST.frames[1])
+
+    reply = await answer(provider.settings(), request=replace(REQUEST, frames=frames))
+
+    assert "Camera frame 1 of 1" in reply.prompt
+    assert "findings in frame 1." in reply.prompt
+
+
 async def test_a_crowded_table_fits_a_model_that_takes_few_pictures(provider):
     reply = await answer(
         provider.settings("compatible/llava-1.5"), ScriptedLocal(seen=replace(SEEN, pieces=(RED,) * 50))

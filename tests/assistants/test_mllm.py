@@ -100,6 +100,16 @@ async def test_nothing_is_sent_without_a_picture_or_consent(provider, monkeypatc
     assert heard in reply.text
 
 
+async def test_a_damaged_frame_is_left_out(provider):
+    damaged = Frame(b"not a picture", 0.0)
+
+    reply = await answer(provider.settings(), replace(REQUEST, frames=(damaged, REQUEST.frames[0])))
+    blind = await answer(provider.settings(), replace(REQUEST, frames=(damaged,)))
+
+    assert (reply.status, blind.status) == ("ok", "no_picture")
+    assert [request.images for request in provider.requests] == [[JPEGS[0], REFERENCE]]
+
+
 async def test_an_interrupted_answer_closes_its_connection(provider):
     provider.script = Scripted("Take the red piece", end="hang")
     assistant = make_assistant(provider.settings())
