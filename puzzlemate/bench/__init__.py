@@ -1,0 +1,1 @@
+"""Benchmark suites, their runner, ratings and reports. See docs/benchmark.md."""

@@ -1,0 +1,47 @@
+"""The sets and runs that the web app and a withdrawal can find: those in the data folder, and those noted there."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import Literal
+
+from puzzlemate.bench.files import replace_file
+from puzzlemate.bench.runs import INFO_FILE
+from puzzlemate.errors import NotFoundError
+
+SET_FILE = "set.json"
+
+Shelf = Literal["sets", "runs"]
+_MARKERS: dict[Shelf, str] = {"sets": SET_FILE, "runs": INFO_FILE}
+
+
+class Library:
+    def __init__(self, data_dir: Path) -> None:
+        self.folder = data_dir / "bench"
+
+    def all(self, shelf: Shelf) -> dict[str, Path]:
+        """Folders by id. One that has been moved or deleted is left out."""
+        here = self.folder / shelf
+        inside = [file.parent for depth in ("*", "*/*") for file in here.glob(f"{depth}/{_MARKERS[shelf]}")]
+        noted = [Path(note.read_text(encoding="utf-8").strip("\r\n")) for note in here.glob("*.path")]
+        folders = sorted(folder.resolve() for folder in inside + noted if (folder / _MARKERS[shelf]).is_file())
+        return {folder_id(folder): folder for folder in folders}
+
+    def get(self, shelf: Shelf, wanted: str) -> Path:
+        if folder := self.all(shelf).get(wanted):
+            return folder
+        raise NotFoundError(f"There is no {shelf[:-1]} {wanted!r}. If it was moved, run: puzzlemate bench add FOLDER.")
+
+    def note(self, shelf: Shelf, folder: Path) -> None:
+        """Remember a folder where it lies."""
+        folder = folder.resolve()
+        replace_file(self.folder / shelf / f"{folder_id(folder)}.path", [str(folder).encode()])
+
+
+def folder_id(folder: Path) -> str:
+    return f"{slug(folder.name)}-{hashlib.sha256(bytes(folder)).hexdigest()[:8]}"
+
+
+def slug(name: str) -> str:
+    """Safe as a file's name and in a URL."""
+    return re.sub(r"[^a-z0-9]+", "-", name.lower())[:60].strip("-") or "unnamed"

@@ -1,0 +1,78 @@
+"""Verdicts on replies in words, kept beside the replies. The file only grows, so a change of mind leaves a trace."""
+
+import hashlib
+from collections import defaultdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from puzzlemate.bench.files import as_line, locked, open_log, read_lines
+
+RATINGS_FILE = "ratings.jsonl"
+
+Verdict = Literal["right", "wrong", "unsure"]
+RaterKind = Literal["person", "adjudicator", "model"]
+
+
+def reply_key(shown: str, text: str) -> str:
+    """Names some words about some item, whoever said them, so that equal replies are rated once and alike."""
+    return hashlib.sha256(f"{shown}\n{text}".encode()).hexdigest()[:20]
+
+
+class Rating(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    reply: str
+    """Its `reply_key`."""
+    item: str
+    rater: str
+    kind: RaterKind
+    verdict: Verdict
+    reason: str = ""
+    at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+
+
+class Ratings:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / RATINGS_FILE
+        self.all: list[Rating] = []
+        self._newest: defaultdict[tuple[str, RaterKind], dict[str, Verdict]] = defaultdict(dict)
+        for _, rating in read_lines(self.path, Rating, log=True):
+            self._note(rating)
+
+    def add(self, *ratings: Rating) -> None:
+        with locked(self.path), open_log(self.path) as file:
+            file.writelines(map(as_line, ratings))
+        for rating in ratings:
+            self._note(rating)
+
+    def of(self, reply: str, kind: RaterKind) -> dict[str, Verdict]:
+        """Each rater's last word, oldest first."""
+        return self._newest.get((reply, kind), {})
+
+    def _note(self, rating: Rating) -> None:
+        self.all.append(rating)
+        verdicts = self._newest[rating.reply, rating.kind]
+        verdicts.pop(rating.rater, None)
+        verdicts[rating.rater] = rating.verdict
+
+
+def by_people(ratings: Ratings, reply: str) -> bool | None:
+    """The last adjudication, or else the majority. None while unrated or tied."""
+    rulings = list(ratings.of(reply, "adjudicator").values())
+    return _majority(rulings[-1:]) if rulings and rulings[-1] != "unsure" else _vote(ratings, reply, "person")
+
+
+def by_models(ratings: Ratings, reply: str) -> bool | None:
+    return _vote(ratings, reply, "model")
+
+
+def _vote(ratings: Ratings, reply: str, kind: RaterKind) -> bool | None:
+    return _majority(list(ratings.of(reply, kind).values()))
+
+
+def _majority(verdicts: list[Verdict]) -> bool | None:
+    lead = verdicts.count("right") - verdicts.count("wrong")
+    return lead > 0 if lead else None

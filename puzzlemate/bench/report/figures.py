@@ -1,0 +1,38 @@
+"""A suite's figures as pictures."""
+
+import base64
+import io
+from pathlib import Path
+
+from puzzlemate.bench.files import replace_file
+from puzzlemate.bench.results import Results
+from puzzlemate.bench.suite import Figure
+
+
+def figures_of(results: Results) -> list[Figure]:
+    return results.suite.figures(results.measured, results.baselines)
+
+
+def data_url(figure: Figure) -> str:
+    return "data:image/png;base64," + base64.b64encode(draw(figure, "png")).decode()
+
+
+def save_figures(results: Results, folder: Path) -> list[Path]:
+    paths = []
+    for figure in figures_of(results):
+        for kind in ("pdf", "png"):
+            paths.append(folder / f"{results.name}-{figure.name}.{kind}")
+            replace_file(paths[-1], [draw(figure, kind)])
+    return paths
+
+
+def draw(figure: Figure, kind: str) -> bytes:
+    import matplotlib.figure
+
+    file = io.BytesIO()
+    # Names of models and puzzles are users' text, in which $ is not mathematics.
+    with matplotlib.rc_context({"text.parse_math": False, "font.size": 9, "pdf.fonttype": 42}):
+        canvas = matplotlib.figure.Figure(figsize=(7, 4), layout="constrained")
+        figure.draw(canvas)
+        canvas.savefig(file, format=kind, dpi=130)
+    return file.getvalue()

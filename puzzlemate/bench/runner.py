@@ -1,0 +1,266 @@
+"""Plays a suite's episodes concurrently. Each reply is logged as it comes, so a killed run loses no finished call."""
+
+import asyncio
+import contextlib
+import importlib.metadata
+import itertools
+import re
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple, Self
+
+from pydantic import ValidationError
+
+from puzzlemate.bench.cost import CostEstimate, estimate_cost
+from puzzlemate.bench.files import as_line, explained, locked, open_log, read_json, read_lines, write_json
+from puzzlemate.bench.runs import INFO_FILE, REPLIES_FILE, Question, Record, RunInfo
+from puzzlemate.bench.suite import Episode, Options, Suite
+from puzzlemate.bench.suites import suite_for
+from puzzlemate.errors import BadInputError, ConflictError, PuzzleMateError, UnavailableError
+from puzzlemate.models import ChatRequest, ChatResult, Model, capabilities_of, open_model
+from puzzlemate.settings import explain
+from puzzlemate.settings.answering import AssistantSettings
+
+MAX_CONCURRENCY = 256
+_FAILURES_IN_A_ROW = 20
+"""After this many, the fault is the set-up's rather than the items'."""
+_STAGGER_S = 0.006
+"""Workers that start together stay in step, and all want the CPU at once."""
+_TIMEOUT_S = 300.0
+"""Nobody waits for these answers, and a model with no limit on its length may take minutes."""
+
+
+class Shard(NamedTuple):
+    number: int
+    total: int
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        match = re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", text)
+        if not match or not 1 <= int(match[1]) <= int(match[2]):
+            raise BadInputError(f"The shard {text!r} is not NUMBER/TOTAL. Write it like 1/4, counting from 1.")
+        return cls(int(match[1]), int(match[2]))
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.total}"
+
+
+@dataclass(frozen=True)
+class Job:
+    data: Path
+    out: Path
+    assistant: str
+    settings: AssistantSettings
+    """Of the model, if the assistant needs one."""
+    options: Mapping[str, Any] | None = None
+    limit: int | None = None
+    shard: Shard | None = None
+    concurrency: int = 8
+    requests_per_minute: float | None = None
+
+
+class Runner:
+    """Checks the job when made, and writes nothing until it is run."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.last_error: str | None = None
+        suite = suite_for(job.data)
+        self._model_name = _model_for(suite, job)
+        options = _options_for(suite, job.options or {})
+        self.plan = suite.plan(job.data, job.assistant, options)
+        tuning = job.settings.model_dump(include={"effort", "temperature"}) if self._model_name else {}
+        self.info = RunInfo(
+            suite=suite.name,
+            subset=self.plan.subset,
+            data=job.data.resolve(),
+            media_root=self.plan.media_root.resolve(),
+            fingerprint=self.plan.fingerprint,
+            assistant=job.assistant,
+            model=self._model_name,
+            variant=self.plan.variant,
+            options=options.model_dump(mode="json", exclude=set(options.selecting)) | tuning,
+            prompt_version=self.plan.prompt_version,
+            shard=str(job.shard) if job.shard else None,
+            planned=sum(len(episode.questions) for episode in self._episodes()),
+            notes=tuple(self.plan.notes),
+            program_version=importlib.metadata.version("puzzlemate"),
+        )
+        if not self.info.planned:
+            raise BadInputError(f"Nothing in {job.data} is selected. Widen the selection. {' '.join(self.plan.notes)}")
+        self._join_earlier_run()
+
+    def estimate(self) -> CostEstimate:
+        """For the calls that are still to be made."""
+        finished = _finished_offsets(self.job.out)
+        pending = (q for episode in self._episodes() for q in episode.questions if q.id not in finished)
+        able = capabilities_of(self._model_name, self.job.settings.models_file) if self._model_name else None
+        return estimate_cost(pending, able)
+
+    async def run(self, on_call: Callable[[], None] = lambda: None) -> Counter[str]:
+        """How many of the planned calls ended with each status. `on_call` is told of each, old or new."""
+        async with contextlib.AsyncExitStack() as stack:
+            names = filter(None, dict.fromkeys([self._model_name, *self.plan.helper_models]))
+            models = {name: await stack.enter_async_context(self._open(name)) for name in names}
+            replies = self.job.out / REPLIES_FILE
+            stack.enter_context(locked(replies, wait_s=0))
+            self._join_earlier_run()
+            write_json(self.job.out / INFO_FILE, self.info)
+            log = _Log(stack.enter_context(open_log(replies)), self.job.out)
+            desk = _Desk(log, models, self._model_name, self.job.concurrency, on_call)
+            episodes = self._episodes()
+            workers = [asyncio.create_task(desk.work(episodes, n * _STAGGER_S)) for n in range(self.job.concurrency)]
+            try:
+                await asyncio.gather(*workers)
+            finally:
+                for worker in workers:
+                    worker.cancel()
+                await asyncio.wait(workers)
+        self.last_error = desk.last_error
+        if desk.stopped or not desk.statuses.keys() - {"error", "timeout", "no_consent"}:
+            raise UnavailableError(f"{desk.last_error} Finished calls are kept: the same command resumes the run.")
+        return desk.statuses
+
+    def _episodes(self) -> Iterator[Episode]:
+        number, total = self.job.shard or (1, 1)
+        return itertools.islice(self.plan.episodes(), number - 1, self.job.limit, total)
+
+    def _join_earlier_run(self) -> None:
+        out = self.job.out
+        if not (out / INFO_FILE).is_file():
+            return
+        earlier = read_json(out / INFO_FILE, RunInfo)
+        if difference := earlier.difference(self.info):
+            raise ConflictError(f"{out} holds a run that differs from this one in {difference}. Give a new --out.")
+        self.info = self.info.model_copy(update={"created_at": earlier.created_at})
+
+    def _open(self, name: str) -> Model:
+        settings = self.job.settings
+        changes: dict[str, Any] = {"model": name}
+        if "timeout_s" not in settings.model_fields_set:
+            changes["timeout_s"] = _TIMEOUT_S
+        if self._model_name and name.partition("/")[0] != self._model_name.partition("/")[0]:
+            changes["base_url"] = None
+        model = open_model(settings.model_copy(update=changes))
+        if rate := self.job.requests_per_minute:
+            model.capabilities = model.capabilities.model_copy(update={"requests_per_minute": rate})
+        return model
+
+
+def _model_for(suite: Suite[Any], job: Job) -> str | None:
+    if job.assistant not in suite.assistants:
+        able = ", ".join(suite.assistants)
+        raise BadInputError(f"The assistant {job.assistant} cannot do {suite.title}. Give --assistant one of: {able}.")
+    if not suite.assistants[job.assistant]:
+        return None
+    if not job.settings.model:
+        raise BadInputError(f"The assistant {job.assistant} needs a model. Give --model, as openai/gpt-5.2.")
+    return job.settings.model
+
+
+def _options_for(suite: Suite[Any], given: Mapping[str, Any]) -> Options:
+    kind: type[Options] = suite.options
+    if foreign := sorted(given.keys() - kind.model_fields.keys()):
+        raise BadInputError(f"--{foreign[0].replace('_', '-')} is not an option of {suite.title}. Leave it out.")
+    try:
+        return kind.model_validate(given)
+    except ValidationError as error:
+        raise BadInputError(f"Bad option {explain(error)}. See puzzlemate bench run --help.") from error
+
+
+def _finished_offsets(folder: Path) -> dict[str, int]:
+    lines = read_lines(folder / REPLIES_FILE, Record, log=True)
+    return {record.question.id: offset for offset, record in lines if record.finished}
+
+
+class _Log:
+    """Holds only the offsets of earlier replies, so that memory does not grow with their length."""
+
+    def __init__(self, file: BinaryIO, folder: Path) -> None:
+        self._file = file
+        self._folder = folder
+        self._offsets = _finished_offsets(folder)
+
+    def earlier(self, question: Question) -> Record | None:
+        if question.id not in self._offsets:
+            return None
+        self._file.seek(self._offsets[question.id])
+        return Record.model_validate_json(self._file.readline())
+
+    def add(self, record: Record) -> Record:
+        with explained(self._folder / REPLIES_FILE):
+            self._file.write(as_line(record))
+            self._file.flush()
+        return record
+
+
+class _Desk:
+    """Every call of a run passes here. Once stopped it starts none, but lets those that are paid for finish."""
+
+    def __init__(
+        self, log: _Log, models: Mapping[str, Model], main: str | None, concurrency: int, on_call: Callable[[], None]
+    ) -> None:
+        self.statuses: Counter[str] = Counter()
+        self.stopped = False
+        self.last_error: str | None = None
+        self._log = log
+        self._models = models
+        self._main = main
+        self._seats = asyncio.Semaphore(concurrency)
+        self._on_call = on_call
+        self._failures_in_a_row = 0
+        self._awaited: set[str] = set()
+
+    async def work(self, episodes: Iterator[Episode], delay_s: float) -> None:
+        await asyncio.sleep(delay_s)
+        while not self.stopped and (episode := next(episodes, None)):
+            self._awaited.update(question.id for question in episode.questions)
+            reason = "Not asked, since an earlier call of its episode failed."
+            try:
+                await episode.play(self)
+            except PuzzleMateError as error:
+                reason = self.last_error = str(error)
+            for question in episode.questions:
+                if question.id in self._awaited and not self.stopped:
+                    unasked = Record.of(question, ChatResult("error", error=reason))
+                    self._count(self._log.earlier(question) or self._log.add(unasked))
+
+    async def ask(
+        self, question: Question, build: Callable[[], Awaitable[ChatRequest]], *, model: str | None = None
+    ) -> Record:
+        async def work() -> ChatResult:
+            asked = self._models[model or self._main or ""]
+            return await asked.ask(await build(), cloud_allowed=question.cloud_allowed)
+
+        return await self.answer(question, work)
+
+    async def answer(self, question: Question, work: Callable[[], Awaitable[ChatResult]]) -> Record:
+        if earlier := self._log.earlier(question):
+            return self._count(earlier)
+        async with self._seats:
+            if self.stopped:
+                return Record.of(question, ChatResult("error", error="The run was stopped."))
+            try:
+                result = await work()
+            except PuzzleMateError as error:
+                result = ChatResult("error", error=str(error))
+            record = self._log.add(Record.of(question, result))
+            self._watch(result, record.finished)
+        return self._count(record)
+
+    def _watch(self, result: ChatResult, finished: bool) -> None:
+        if finished:
+            self._failures_in_a_row = 0
+        elif not self.stopped:
+            self._failures_in_a_row += result.failure is not None or result.status == "timeout"
+            self.last_error = result.error
+            self.stopped = result.fatal or self._failures_in_a_row >= _FAILURES_IN_A_ROW
+
+    def _count(self, record: Record) -> Record:
+        if record.question.id in self._awaited:
+            self._awaited.remove(record.question.id)
+            self.statuses[record.status] += 1
+            self._on_call()
+        return record

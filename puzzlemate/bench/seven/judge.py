@@ -1,0 +1,51 @@
+"""A model in place of raters. Its verdicts are kept and reported apart from people's."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from puzzlemate.bench.parsing import parse_yes_no
+from puzzlemate.bench.prompts import render_prompt
+from puzzlemate.bench.seven.rating import RatingQueue, Reply, picture_for_raters
+from puzzlemate.errors import UnavailableError
+from puzzlemate.models import ChatMessage, ChatRequest, Model, Picture
+
+
+def unjudged(queue: RatingQueue, model: str) -> list[Reply]:
+    return [
+        reply
+        for reply in queue.shuffled()
+        if any(model not in run.ratings.of(reply.key, "model") for run in reply.runs)
+    ]
+
+
+async def judge(queue: RatingQueue, model: Model, concurrency: int, on_reply: Callable[[], None]) -> Counter[str]:
+    """How many got each verdict or failed. Replies that this model has judged are not sent again."""
+    counts: Counter[str] = Counter()
+    fatal: list[str | None] = []
+
+    async def work(replies: Iterator[Reply]) -> None:
+        while not fatal and (reply := next(replies, None)):
+            picture = Picture(await asyncio.to_thread(picture_for_raters, reply))
+            question = render_prompt("judge/verdict", task=reply.item.task, reply=reply.text)
+            request = ChatRequest((ChatMessage.user(picture, question),))
+            result = await model.ask(request, cloud_allowed=reply.item.cloud_allowed)
+            if result.fatal:
+                fatal.append(result.error)
+            elif result.status == "ok":
+                right = parse_yes_no(result.text)
+                queue.rate(
+                    reply.key,
+                    model.name,
+                    "model",
+                    "unsure" if right is None else "right" if right else "wrong",
+                    result.text,
+                )
+            counts[reply.verdicts("model").get(model.name, result.status)] += 1
+            on_reply()
+
+    pending = iter(unjudged(queue, model.name))
+    await asyncio.gather(*(work(pending) for _ in range(concurrency)))
+    if fatal:
+        raise UnavailableError(f"{fatal[0]} Verdicts so far are kept: the same command resumes.")
+    return counts

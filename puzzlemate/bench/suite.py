@@ -1,0 +1,157 @@
+"""What a suite provides: episodes to play, and a score for each reply. The runner and the reports do the rest."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
+
+from puzzlemate.bench.runs import Question, Record, Run
+from puzzlemate.models import ChatRequest, ChatResult
+from puzzlemate.settings.section import Section
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+Outcome = Literal["right", "wrong", "unparsed", "cut", "error", "unrated"]
+
+
+class Options(Section):
+    """A suite's own flags of `bench run`: each field is one, with its docstring as help."""
+
+    selecting: ClassVar[frozenset[str]] = frozenset()
+    """Fields that only choose among episodes, and so may change when a run is resumed."""
+
+
+_O = TypeVar("_O", bound=Options)
+
+
+class Caller(Protocol):
+    """Logs each reply. A call that finished before a run was resumed is served from the log, with no work done."""
+
+    async def ask(
+        self, question: Question, build: Callable[[], Awaitable[ChatRequest]], *, model: str | None = None
+    ) -> Record:
+        """Ask the run's model, or a helper `model`. A PuzzleMateError from `build` is logged as the call's error."""
+
+    async def answer(self, question: Question, work: Callable[[], Awaitable[ChatResult]]) -> Record:
+        """The same for an assistant that needs no model."""
+
+
+@dataclass(frozen=True)
+class Episode:
+    """Calls that share history or work. It is the unit of --limit and of shards."""
+
+    id: str
+    questions: Sequence[Question]
+    """Those that `play` leaves unasked are logged as errors. It may also ask helper questions not listed here."""
+    play: Callable[[Caller], Awaitable[object]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    episodes: Callable[[], Iterable[Episode]]
+    """Called more than once. It should be lazy and cheap: no picture is read until an episode is played."""
+    fingerprint: str
+    """A hash of the data, whichever part of it is selected."""
+    media_root: Path
+    prompt_version: str = ""
+    subset: str | None = None
+    """Reported as a suite of its own, SUITE-SUBSET."""
+    variant: str = ""
+    """Named after the assistant in reports, such as "no history"."""
+    notes: Sequence[str] = ()
+    """Said before the run and repeated in reports, such as what was skipped."""
+    helper_models: Sequence[str] = ()
+    """Opened, and so checked, before the first call."""
+
+
+@dataclass(frozen=True)
+class Score:
+    task: str
+    outcome: Outcome
+    values: Mapping[str, float] = field(default_factory=dict)
+    """By metric. A reply is in the n of just the metrics named here."""
+    answer: str = ""
+    truth: str = ""
+    """Like `answer`, worded for the item browser."""
+    condition: str = ""
+    """Reported as METRIC_CONDITION, and compared with the score of the same pair and camera that has none."""
+
+
+@dataclass(frozen=True)
+class Scored:
+    question: Question
+    score: Score
+    run: Run | None = None
+    """None for a baseline."""
+
+
+class Published(NamedTuple):
+    assistant: str
+    task: str
+    value: float
+    metric: str = "accuracy"
+    camera: str | None = None
+
+
+class Column(NamedTuple):
+    task: str
+    metric: str
+    heading: str
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    caption: str
+    draw: Callable[["matplotlib.figure.Figure"], None]
+
+
+class Suite(ABC, Generic[_O]):
+    name: str
+    title: str
+    data_kind: str
+    """What DATA is, to complete "DATA must be ..."."""
+    options: type[_O]
+    assistants: Mapping[str, bool]
+    """Those that can do the suite, and whether each needs a model."""
+    tables: Mapping[str, Sequence[Column]]
+    """By title. The first is always shown, the others where they have a value."""
+    pooled: bool = False
+    """Add the task `overall`, pooled over all scores."""
+    definitions: str = ""
+    """Printed under the first table."""
+    published_note: str = ""
+
+    @abstractmethod
+    def recognises(self, data: Path) -> bool: ...
+
+    @abstractmethod
+    def plan(self, data: Path, assistant: str, options: _O) -> Plan:
+        """Check the data, raising BadInputError, but ask nothing yet."""
+
+    @abstractmethod
+    def score(self, record: Record, run: Run) -> Iterable[Score]:
+        """From the run alone, without the data or any model. Nothing for a helper question."""
+
+    def baselines(self, questions: Sequence[Question]) -> Mapping[str, Iterable[Scored]]:
+        """By name, what needs no assistant at all, on the questions that the runs asked."""
+        return {}
+
+    def published(self, subset: str | None) -> Iterable[Published]:
+        return ()
+
+    def figures(
+        self, measured: Mapping[str, Sequence[Scored]], baselines: Mapping[str, Sequence[Scored]]
+    ) -> list[Figure]:
+        """Both are by the assistant's name in the report."""
+        return []
+
+    def remarks(self, runs: Sequence[Run]) -> list[str]:
+        """Sentences for the report about these runs."""
+        return []
+
+    def export(self, run: Run) -> Mapping[str, str]:
+        """The text of each file, by name, in which others expect this suite's results."""
+        return {}
