@@ -1,1 +1,16 @@
-"""A real-time wearable assistant for jigsaw puzzles."""
+"""A real-time wearable assistant for jigsaw puzzles. `solve` and `Solver` are its Python API."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from puzzlemate.api import Solution, Solver, solve
+
+__all__ = ["Solution", "Solver", "solve"]
+
+
+def __getattr__(name: str) -> object:
+    """Loads OpenCV only for those who use it."""
+    if name in __all__:
+        return getattr(importlib.import_module("puzzlemate.api"), name)
+    raise AttributeError(f"module 'puzzlemate' has no attribute {name!r}")

@@ -1,0 +1,68 @@
+"""Array types and small operations that the whole engine shares."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+"""OpenCV's stubs do not carry element types, so each use states its shape instead."""
+
+
+def blur(image: Array, sigma: float) -> Array:
+    return cv2.GaussianBlur(image, (0, 0), sigma)
+
+
+def masked_blur(image: Array, weights: Array, sigma: float) -> Array:
+    """A blur to which only the weighted pixels contribute."""
+    total = blur(weights, sigma) + 1e-6
+    if image.ndim == 2:
+        return np.asarray(blur(image * weights, sigma) / total)
+    return np.asarray(blur(image * weights[..., None], sigma).reshape(image.shape) / total[..., None])
+
+
+def resize(image: Array, width: float, height: float) -> Array:
+    size = (max(1, round(width)), max(1, round(height)))
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if size[0] < image.shape[1] else cv2.INTER_LINEAR)
+
+
+def fill_in(image: Array, known: Array) -> Array:
+    """Replaces the unknown pixels of a float colour image with a smooth continuation of the known ones."""
+    weights = known.astype(np.float32)
+    height, width = weights.shape
+    if min(height, width) <= 2 or weights.min() > 0:
+        mean = (image * weights[..., None]).sum((0, 1)) / (weights.sum() + 1e-6)
+        return np.where(weights[..., None] > 0, image, mean).astype(np.float32)
+    share = cv2.pyrDown(weights)
+    smaller = fill_in(cv2.pyrDown(image * weights[..., None]) / (share[..., None] + 1e-6), share > 0.1)
+    return np.where(weights[..., None] > 0, image, cv2.pyrUp(smaller, dstsize=(width, height)))
+
+
+def disc(radius: float) -> Array:
+    side = 2 * max(1, round(radius)) + 1
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
+
+
+def rotations(angles: Array) -> Array:
+    """Matrices that turn points clockwise, as seen with y pointing down."""
+    cos, sin = np.cos(angles), np.sin(angles)
+    return np.stack([np.stack([cos, -sin], -1), np.stack([sin, cos], -1)], -2)
+
+
+def turn_of(linear: Array) -> Array:
+    """The clockwise angle, in radians, of the rotation nearest to each 2 x 2 map."""
+    return np.asarray(np.arctan2(linear[..., 1, 0] - linear[..., 0, 1], linear[..., 0, 0] + linear[..., 1, 1]))
+
+
+def pixel_grid(width: int, height: int) -> Array:
+    """Height x width x 2: each pixel's own x and y."""
+    grid = np.empty((height, width, 2), np.float32)
+    grid[..., 0] = np.arange(width)
+    grid[..., 1] = np.arange(height)[:, None]
+    return grid
+
+
+def sample(image: Array, points: Array) -> Array:
+    """Bilinear values at a rows x columns x 2 array of pixel positions."""
+    return cv2.remap(image, points.astype(np.float32, copy=False), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload,no-any-return]

@@ -1,0 +1,162 @@
+"""Reads a registered board: which cells show their part of the picture, which the table, and which neither."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from puzzlemate.vision.arrays import Array, blur, fill_in, pixel_grid, resize
+from puzzlemate.vision.colour import ColourMap, opponent
+from puzzlemate.vision.photo import Photo
+from puzzlemate.vision.plane import Plane
+from puzzlemate.vision.reference import Reference
+
+_PX = 20
+"""A cell's width and height. The view has one cell of table all round."""
+_LIGHT_PX = 5
+_DARK = 12.0
+"""Added before taking ratios, so that noise in black does not pass for light."""
+
+
+def _core() -> Array:
+    """The part of a cell that its own piece covers, whichever way the tabs point."""
+    offset = np.abs((pixel_grid(_PX, _PX) + 0.5) / _PX - 0.5)
+    near, far = offset.min(-1), offset.max(-1)
+    return np.asarray((far < 0.4) & ((far < 0.2) | (near > 0.17)))
+
+
+_CORE = _core()
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Flags are one a slot, row by row."""
+
+    plane: Plane
+    pictured: Array
+    bare: Array
+    in_view: Array
+    likeness: Array
+    """The correlation of each cell's detail with the reference's."""
+    plain: Array
+    colours: ColourMap
+    """From the photo to the reference, under the light in which the table has the colour `table`."""
+    table: Array
+    debug: object = None
+
+
+def read_cells(photo: Photo, reference: Reference, plane: Plane) -> Reading | None:
+    rows, cols = reference.lattice
+    size = ((cols + 2) * _PX, (rows + 2) * _PX)
+    large, visible = plane.rectify(photo, -reference.cell, reference.extent + 2 * reference.cell, _times(size, 1.5))
+    view = blur(resize(large, *size).astype(np.float32), 0.7)
+    visible = resize(visible.astype(np.float32), *size) > 0.99
+    picture = blur(resize(reference.board_image, cols * _PX, rows * _PX).astype(np.float32), 0.8)
+    picture = cv2.copyMakeBorder(picture, _PX, _PX, _PX, _PX, cv2.BORDER_REPLICATE)
+    in_view = _cores(visible[..., None]).mean((1, 2)) > 0.7
+
+    seen = opponent(_cores(view))
+    likeness = _correlation(seen, opponent(_cores(picture)))
+    pictured = in_view & (likeness > max(0.55, float(np.percentile(likeness, 90)) - 0.3))
+    if not pictured.any():
+        return None
+    margin = visible & ~cv2.dilate(_spread(np.ones_like(pictured), reference), np.ones((7, 7), np.uint8)).astype(bool)
+    bare = np.zeros_like(pictured)
+    light = np.ones_like(view)
+    for _ in range(3):
+        evenly_lit = _cores(view / light)[pictured].reshape(-1, 3)
+        originals = _cores(picture)[pictured].reshape(-1, 3)
+        thin = slice(None, None, len(originals) // 1500 + 1)
+        expected = np.maximum(ColourMap.fit(originals[thin], evenly_lit[thin])(picture), 0)
+        open_table = margin | (_spread(bare, reference) > 0)
+        light, table = _light(view, expected, _spread(pictured, reference) > 0, open_table)
+        as_picture, picture_detail = _misfit(seen, opponent(_cores(expected * light)))
+        as_table, table_detail = _misfit(seen, opponent(_cores(table * light)))
+        usual = float(np.median(as_picture[pictured]))
+        lean = np.log(as_table / as_picture) + np.log(table_detail / picture_detail)
+        fits = (likeness > 0.7) | (as_picture < max(3 * usual, 0.09)) & (
+            picture_detail < np.maximum(table_detail, 0.03) * 1.15
+        )
+        pictured = in_view & (lean > 0) & fits
+        bare = in_view & (lean <= 0) & (as_table < max(3 * usual, 0.15))
+        if not pictured.any():
+            return None
+    colours = ColourMap.fit(evenly_lit[thin], originals[thin])
+    return Reading(
+        plane,
+        pictured,
+        bare,
+        in_view,
+        likeness,
+        table_detail < 0.06,
+        colours,
+        table,
+        (view, expected * light, light * table, lean, as_picture, as_table, picture_detail, table_detail),
+    )
+
+
+def _times(size: tuple[int, int], factor: float) -> tuple[int, int]:
+    return round(size[0] * factor), round(size[1] * factor)
+
+
+def _cores(image: Array) -> Array:
+    """Cells x core pixels x channels."""
+    inner = image[_PX:-_PX, _PX:-_PX]
+    rows, cols = inner.shape[0] // _PX, inner.shape[1] // _PX
+    cells = inner.reshape(rows, _PX, cols, _PX, -1).swapaxes(1, 2).reshape(rows * cols, _PX * _PX, -1)
+    return np.take(cells, np.flatnonzero(_CORE), axis=1)
+
+
+def _spread(flags: Array, reference: Reference) -> Array:
+    cells = np.pad(flags.reshape(reference.lattice).astype(np.uint8), 1)
+    return cells.repeat(_PX, 0).repeat(_PX, 1)
+
+
+def _centred(cores: Array) -> Array:
+    return np.asarray(cores - np.einsum("cpk->ck", cores)[:, None] / cores.shape[1])
+
+
+def _dot(first: Array, second: Array) -> Array:
+    return np.asarray(np.einsum("cpk,cpk->c", first, second) / first.shape[1])
+
+
+def _correlation(seen: Array, expected: Array) -> Array:
+    seen, expected = _centred(seen), _centred(expected)
+    return np.asarray(_dot(seen, expected) / np.sqrt((_dot(seen, seen) + 0.5) * (_dot(expected, expected) + 4)))
+
+
+def _misfit(seen: Array, expected: Array) -> tuple[Array, Array]:
+    """Each cell's typical error relative to its brightness: in all, and with its mean colour set aside."""
+    brightness = seen[..., 0].mean(1) + 25
+    error = (seen - expected) * np.float32([0.6, 1.3, 1.3])
+    overall = np.sqrt(np.einsum("cpk,cpk->cp", error, error)).mean(1)
+    seen, expected = _centred(seen), _centred(expected)
+    gain = np.clip(_dot(seen, expected) / (_dot(expected, expected) + 1e-3), 0.6, 1.4)
+    error = seen - gain[:, None, None] * expected
+    detail = np.sqrt(np.einsum("cpk,cpk->cp", error, error)).mean(1)
+    return overall / brightness + 0.004, detail / brightness + 0.004
+
+
+def _light(view: Array, expected: Array, on_picture: Array, on_table: Array) -> tuple[Array, Array]:
+    """The light on each pixel, and the table's colour under unit light.
+
+    A median over two cells follows shadows, but not a single cell that has been taken for the wrong thing.
+    """
+    height, width = view.shape[:2]
+    size = (width * _LIGHT_PX // _PX, height * _LIGHT_PX // _PX)
+    seen, expected = (np.log(resize(image, *size) + _DARK) for image in (view, expected))
+    on_picture, on_table = (resize(mask.astype(np.float32), *size) > 0.9 for mask in (on_picture, on_table))
+    from_picture = _median(fill_in(seen - expected, on_picture))
+    beside = on_table & (cv2.dilate(on_picture.astype(np.uint8), np.ones((7, 7), np.uint8)) > 0)
+    table = np.median((seen - from_picture)[beside if beside.any() else ~on_picture], axis=0)
+    ratio = np.where(on_picture[..., None], seen - expected, seen - table)
+    same_tint = np.ptp(ratio - from_picture, axis=-1) < 0.25
+    light = _median(fill_in(ratio, on_picture | on_table & same_tint))
+    brightness = np.exp(expected.mean())
+    gain = np.maximum(np.exp(light) * (brightness + _DARK) - _DARK, 1) / brightness
+    return resize(gain, width, height), np.maximum(np.exp(table) - _DARK, 0)
+
+
+def _median(log_ratio: Array) -> Array:
+    levels = np.clip(log_ratio * 100 + 128.5, 0, 255).astype(np.uint8)
+    return blur((cv2.medianBlur(levels, 2 * _LIGHT_PX + 1).astype(np.float32) - 128) / 100, 0.8)

@@ -1,0 +1,56 @@
+"""One thing from the table, seen from above at a standard size with its sides along the axes."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from puzzlemate.vision.arrays import Array, disc, pixel_grid, resize, rotations
+from puzzlemate.vision.blobs import Blob
+from puzzlemate.vision.outline import evenly_spaced
+from puzzlemate.vision.photo import Photo
+
+PX = 32
+"""Pixels to the thing's side. The patch reaches one side from its centre each way."""
+_FINE_GRID = (pixel_grid(4 * PX, 4 * PX) + 0.5) / (2 * PX) - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Cutout:
+    """Its own coordinates run from -1 to 1 across the patch."""
+
+    blob: Blob
+    size: float
+    """The length of its own unit in piece sides."""
+    to_photo: Array
+    pixels: Array
+    mask: Array
+    """1 where the patch is safely inside the outline."""
+    outline: Array
+
+    @classmethod
+    def of(cls, photo: Photo, blob: Blob, size: float, linear: Array) -> Self:
+        """`linear` takes a step in the photo into piece sides."""
+        centre = blob.centroid + np.linalg.solve(blob.linear, blob.body.centre * math.sqrt(blob.area))
+        axes = np.linalg.solve(linear, rotations(np.array(blob.body.angle)) * size)
+        to_photo = np.column_stack([axes, centre])
+        side_px = math.sqrt(abs(np.linalg.det(axes)))
+        fine = photo.sample(cv2.transform(_FINE_GRID, to_photo), side_px / (2 * PX))
+        contour = (blob.contour - centre) @ np.linalg.inv(axes).T
+        inside = np.zeros(fine.shape[:2], np.uint8)
+        cv2.fillPoly(inside, [((contour + 1) * 2 * PX - 0.5).round().astype(np.int32)], 255)
+        safe = cv2.erode(inside, disc(2 + 40 / max(side_px, 20)))
+        mask = resize(safe if safe.mean() > 8 else inside, 2 * PX, 2 * PX) > 127
+        mask[PX - 1 : PX + 1, PX - 1 : PX + 1] |= mask.sum() < 16
+        pixels = resize(fine, 2 * PX, 2 * PX).astype(np.float32)
+        return cls(blob, size, to_photo, pixels, mask.astype(np.float32), evenly_spaced(contour).astype(np.float32))
+
+    @property
+    def side_px(self) -> float:
+        return math.sqrt(abs(np.linalg.det(self.to_photo[:, :2])))
+
+    def linear_under(self, pose: Array) -> Array:
+        """The map from a step in the photo to a step in the reference, were the thing at that pose."""
+        return np.asarray(pose[..., :2] @ np.linalg.inv(self.to_photo[:, :2]))

@@ -1,0 +1,157 @@
+"""Matches everything that a survey found, learning the camera's colours and tilt from the surest pieces."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from puzzlemate.vision import seams
+from puzzlemate.vision.arrays import Array, masked_blur, pixel_grid
+from puzzlemate.vision.blobs import Blob, Metric, holds, merit
+from puzzlemate.vision.cells import Reading
+from puzzlemate.vision.colour import ColourMap, opponent, to_bgr
+from puzzlemate.vision.cutout import PX, Cutout
+from puzzlemate.vision.heaps import split
+from puzzlemate.vision.matching import Match, Matcher
+from puzzlemate.vision.photo import Photo
+from puzzlemate.vision.reference import Reference
+from puzzlemate.vision.survey import Survey
+
+_CONVINCING = 2.0
+"""Log odds from which a match is built upon."""
+_MOST_HEAPS = 6
+_COUNTS = 3 * 1.3 ** np.arange(20)
+"""The piece counts tried where the grid is unknown, 3 to 440: each step changes the scale by 14%."""
+
+
+@dataclass(frozen=True, eq=False)
+class Identifier:
+    photo: Photo
+    survey: Survey
+    matcher: Matcher
+    colours: ColourMap
+    table: Array
+    """The table's colour in the light that `colours` is made for."""
+    metric: Metric | None
+    """To the plane; None while the scale is unknown."""
+
+    def everything(self) -> list[Match]:
+        matches = self.singles(self.survey.singles)
+        for heap in self._unexplained(matches):
+            inside = [match for match in matches if holds(heap, match.cutout.blob.centroid)]
+            matches = [match for match in matches if match not in inside] + self._best_account(heap, inside)
+        return matches
+
+    def singles(self, blobs: list[Blob]) -> list[Match]:
+        reference = self.matcher.reference
+        if self.metric is None:
+            things = [self._thing(blob, blob.linear, math.sqrt(blob.area)) for blob in blobs]
+            return self.matcher.anywhere(things, np.sqrt(reference.extent.prod() / _COUNTS).tolist(), [0, -12, 12])
+        if reference.grid is None:
+            return [self.cluster(blob, [0, -12, 12]) for blob in blobs]
+        things = [self._thing(blob, self.metric(blob.centroid[None])[0], 1.0) for blob in blobs]
+        return [self.matcher.on_lattice(*thing) for thing in things]
+
+    def cluster(self, blob: Blob, skews_deg: list[float]) -> Match:
+        assert self.metric is not None
+        linear = self.metric(blob.centroid[None])[0]
+        size = blob.side_px * math.sqrt(abs(np.linalg.det(linear)))
+        size = max(size, 0.25)
+        return self.matcher.anywhere([self._thing(blob, linear, size)], [size], skews_deg)[0]
+
+    def taught_by(self, matches: list[Match]) -> "Identifier":
+        sure = [match for match in matches if match.log_odds[0] > _CONVINCING]
+        if not sure:
+            return self
+        pairs = [self._colour_pairs(match) for match in sure]
+        colours = ColourMap.fit(*(np.concatenate(side) for side in zip(*pairs, strict=True)))
+        matcher = replace(self.matcher, trust=len(sure) / (len(sure) + 3))
+        return replace(
+            self,
+            matcher=matcher,
+            colours=colours if len(sure) > 2 else self.colours,
+            metric=_fitted_metric(self.photo, sure),
+        )
+
+    def _thing(self, blob: Blob, linear: Array, size: float) -> tuple[Cutout, Array]:
+        cutout = Cutout.of(self.photo, blob, size, linear)
+        return cutout, opponent(self.colours(self._evenly_lit(cutout)))
+
+    def _evenly_lit(self, cutout: Cutout) -> Array:
+        """The table beside a piece shows the light that falls on it, unless the table is too dark to tell."""
+        here = self.survey.table_at(cutout.blob.centroid[None])[0]
+        telling = np.clip((self.table.mean() - 25) / 40, 0, 1)
+        return np.asarray(
+            cutout.pixels * (np.clip((self.table + 5) / (here + 5), 0.3, 3.5) ** telling).astype(np.float32)
+        )
+
+    def _colour_pairs(self, match: Match) -> tuple[Array, Array]:
+        cutout, every = match.cutout, slice(None, None, 5)
+        inside = cutout.mask > 0
+        points = ((pixel_grid(2 * PX, 2 * PX) + 0.5) / PX - 1)[inside][every]
+        size = math.sqrt(abs(np.linalg.det(match.poses[0, :, :2])))
+        expected = self.matcher.reference.layer(round(PX / size / 4) * 4 + 1, 1.5).under(match.poses[:1], points)
+        return masked_blur(self._evenly_lit(cutout), cutout.mask, 1.5)[inside][every], to_bgr(expected)[0]
+
+    def _unexplained(self, matches: list[Match]) -> list[Blob]:
+        if self.metric is None:
+            return []
+        sure = [match.cutout.blob for match in matches if match.log_odds[0] > _CONVINCING]
+        heaps = []
+        for heap in self.survey.heaps:
+            inside = [blob for blob in sure if holds(heap, blob.centroid)]
+            is_halo = any(heap.sharpness < 0.85 * blob.sharpness for blob in inside)
+            if not is_halo and heap.area - sum(blob.area for blob in inside) > 0.7:
+                heaps.append(heap)
+        return heaps[:_MOST_HEAPS]
+
+    def _best_account(self, heap: Blob, inside: list[Match]) -> list[Match]:
+        """One cluster of joined pieces, several pieces that touch, or what was already found there."""
+        joined = self.cluster(heap, [0, -15, 15, -30, 30, 45])
+        if joined.log_odds[0] > 2 * _CONVINCING and joined.cue("detail") > 0.8:
+            return [joined]
+        parts = self.singles(split(heap, self.survey.canvas, self.survey.metric))
+        return parts if _worth(parts) > _worth(inside) else inside
+
+
+def beside_board(photo: Photo, reference: Reference, reading: Reading, survey: Survey) -> Identifier:
+    matcher = Matcher(reference, seams.on_board(photo, reference, reading), 1.0, gaps=~reading.pictured)
+    return Identifier(photo, survey, matcher, reading.colours, reading.table, reading.plane.jacobian)
+
+
+def alone(photo: Photo, reference: Reference, survey: Survey) -> tuple[Identifier, list[Match]]:
+    """With no board to learn from, the best-formed pieces are matched first and teach the rest. Also returns those."""
+    blobs = sorted(survey.singles, key=merit, reverse=True)[: 14 if reference.grid else 3]
+    table = np.median(survey.table_at(np.array([blob.centroid for blob in blobs])), axis=0)
+    matcher = Matcher(reference, reference.seams, 0.0)
+    untaught = Identifier(
+        photo, survey, matcher, ColourMap.scaling(np.ones(3)), table, survey.metric if reference.grid else None
+    )
+    cutouts = [Cutout.of(photo, blob, 1.0, blob.linear) for blob in blobs]
+    seen = np.mean([untaught._evenly_lit(cutout)[cutout.mask > 0].mean(0) for cutout in cutouts], axis=0)
+    gains = (reference.board_image.mean((0, 1)) + 5) / (seen + 5)
+    typical = len(blobs) / (len(blobs) + 4)
+    untaught = replace(untaught, colours=ColourMap.scaling(gains**typical))
+    probes = untaught.singles(blobs)
+    return untaught.taught_by(probes), probes
+
+
+def _worth(matches: list[Match]) -> float:
+    return sum(max(0.0, min(float(match.log_odds[0]), 6.0)) * match.cutout.blob.area for match in matches)
+
+
+def _fitted_metric(photo: Photo, sure: list[Match]) -> Metric:
+    """Foreshortening and scale, changing linearly across the photo as they do under perspective."""
+    span = max(photo.width, photo.height)
+    places = np.array([match.cutout.blob.centroid for match in sure]) / span
+    middle = places.mean(0)
+    _, stretches, axes = np.linalg.svd([match.cutout.linear_under(match.poses[0]) for match in sure])
+    logs = (axes.swapaxes(1, 2) * np.log(stretches)[:, None] @ axes).reshape(-1, 4)
+    offsets = places - middle
+    slopes = np.linalg.solve(offsets.T @ offsets + 0.03 * np.eye(2), offsets.T @ (logs - logs.mean(0)))
+
+    def metric(points: Array) -> Array:
+        values, vectors = np.linalg.eigh((logs.mean(0) + (points / span - middle) @ slopes).reshape(-1, 2, 2))
+        return np.asarray(vectors * np.exp(values)[:, None] @ vectors.swapaxes(1, 2))
+
+    return metric

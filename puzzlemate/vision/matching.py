@@ -1,0 +1,122 @@
+"""Where in the reference one thing could belong: a shortlist from the coarse search, each entry refined and scored."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from puzzlemate.vision import seams as seam_lines
+from puzzlemate.vision.align import align, measure
+from puzzlemate.vision.arrays import Array, rotations, turn_of
+from puzzlemate.vision.cutout import Cutout
+from puzzlemate.vision.reference import Layer, Reference
+from puzzlemate.vision.scoring import WEIGHTS, cues_of, log_odds, quarters_of, side_clashes
+from puzzlemate.vision.search import Bank, Template
+
+_SHORTLIST = (4, 20)
+_COST_MARGIN = 1.1
+"""Poses whose coarse cost is further than this from the best are not refined."""
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    cutout: Cutout
+    colours: Array
+    """The patch in the reference's opponent colours."""
+    poses: Array
+    """K affine maps from the cutout to the plane, best first."""
+    cues: Array
+    log_odds: Array
+
+    def cue(self, name: str) -> float:
+        return float(self.cues[0, list(WEIGHTS).index(name)])
+
+
+@dataclass(frozen=True, eq=False)
+class Matcher:
+    reference: Reference
+    seams: Layer
+    trust: float
+    gaps: Array | None = None
+    """Beside a board: the slots that want a piece."""
+
+    def on_lattice(self, cutout: Cutout, colours: Array) -> Match:
+        reference, count = self.reference, self.reference.lattice.pieces
+        bank = reference.bank
+        squarely = cutout.blob.body.straightness > 0.75
+        skews = np.radians(
+            [0.0] if squarely and self.gaps is not None else [0, -12, 12] if squarely else [0, -15, 15, -30, 30, 45]
+        )
+        turns = (np.arange(4)[:, None] * (np.pi / 2) + skews).ravel().astype(np.float32)
+        costs = Template(colours, cutout.mask, turns).costs(bank, self.trust).reshape(count, -1, 4, len(skews))
+        strays = ((bank.places[: costs.shape[1]] - reference.centres[0]) ** 2).sum(1)
+        costs += (strays[:, None, None] * (1.0 if self.gaps is None else 2.5) + 0.4 * np.abs(skews)).astype(np.float32)
+        costs = costs.swapaxes(1, 2).reshape(count * 4, -1)
+        offsets, skewed = np.divmod(costs.argmin(1), len(skews))
+        slots, quarters = np.divmod(np.arange(count * 4), 4)
+        poses = bank.poses(slots * len(strays) + offsets, turns[quarters * len(skews) + skewed])
+        cost = costs.min(1) + 0.15 * sum(side_clashes(reference, cutout, slots, quarters))
+        cost -= 1.5 * seam_lines.agreement(self.seams, cutout.outline[::2], poses)
+        if self.gaps is not None:
+            cost -= 0.4 * self.gaps[slots]
+        return self._scored(cutout, colours, [poses[_shortlist(cost)]], on_lattice=True)
+
+    def anywhere(
+        self, things: Sequence[tuple[Cutout, Array]], sizes: Sequence[float], skews_deg: Sequence[float]
+    ) -> list[Match]:
+        """For things of which neither the cell nor, given several `sizes`, the scale is known."""
+        turns = (np.arange(4)[:, None] * (np.pi / 2) + np.radians(skews_deg)).ravel().astype(np.float32)
+        templates = [Template(colours, cutout.mask, turns) for cutout, colours in things]
+        found: list[list[tuple[Array, Array]]] = [[] for _ in things]
+        for size in sizes:
+            for bank in Bank.everywhere(self.reference, size):
+                for template, entries in zip(templates, found, strict=True):
+                    costs = template.costs(bank, self.trust)
+                    places = np.argsort(costs.min(1))[:40]
+                    entries.append((costs[places].min(1), bank.poses(places, turns[costs[places].argmin(1)])))
+        matches = []
+        for (cutout, colours), entries in zip(things, found, strict=True):
+            costs, poses = (np.concatenate(parts) for parts in zip(*entries, strict=True))
+            poses = _distinct(poses[np.argsort(costs)], 0.25, most=12 + 3 * len(sizes))
+            scales = np.round(_sizes(poses), 3)
+            matches.append(self._scored(cutout, colours, [poses[scales == s] for s in np.unique(scales)], False))
+        return matches
+
+    def _scored(self, cutout: Cutout, colours: Array, groups: list[Array], on_lattice: bool) -> Match:
+        """The poses of a group share one scale."""
+        poses, cues = [], []
+        for group in groups:
+            fit = measure(self.reference, cutout, colours, align(self.reference, cutout, colours, group))
+            seams = seam_lines.agreement(self.seams, cutout.outline, fit.poses)
+            poses.append(fit.poses)
+            cues.append(cues_of(self.reference, cutout, fit, seams, on_lattice))
+        all_poses, all_cues = np.concatenate(poses), np.concatenate(cues)
+        odds = log_odds(all_cues, beside_board=self.gaps is not None)
+        order = np.argsort(-odds)
+        order = order[_distinct_indices(all_poses[order], 0.4, len(order))]
+        return Match(cutout, colours, all_poses[order], all_cues[order], odds[order])
+
+
+def _shortlist(cost: Array) -> Array:
+    order = np.argsort(cost)
+    return order[: np.clip((cost < cost.min() + _COST_MARGIN).sum(), *_SHORTLIST)]
+
+
+def _sizes(poses: Array) -> Array:
+    return np.asarray(np.sqrt(np.abs(np.linalg.det(poses[..., :2]))))
+
+
+def _distinct(poses: Array, apart: float, most: int) -> Array:
+    return np.asarray(poses[_distinct_indices(poses, apart, most)])
+
+
+def _distinct_indices(poses: Array, apart: float, most: int) -> list[int]:
+    """Going down the list, each pose that differs from all those kept by more than `apart` of its size."""
+    flat, sizes = poses.reshape(-1, 6), _sizes(poses)
+    free = np.ones(len(poses), bool)
+    kept: list[int] = []
+    while free.any() and len(kept) < most:
+        kept.append(int(free.argmax()))
+        free &= np.linalg.norm(flat - flat[kept[-1]], axis=1) > apart * 1.5 * sizes[kept[-1]]
+    return kept

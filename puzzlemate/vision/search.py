@@ -1,0 +1,92 @@
+"""The coarse search: masked correlation of a thing with the reference at many places and turns, as matrix products."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from puzzlemate.vision.arrays import Array, masked_blur, pixel_grid, rotations, sample
+from puzzlemate.vision.colour import tint
+from puzzlemate.vision.cutout import PX
+from puzzlemate.vision.reference import Reference
+
+STEPS = 10
+"""Samples to a side."""
+_SIGMA = 0.55
+_DISC = (pixel_grid(15, 15).reshape(-1, 2) - 7) / STEPS
+_DISC = _DISC[np.hypot(*_DISC.T) < 0.73]
+_OFFSETS = _DISC[np.hypot(*_DISC.T) < 0.37]
+"""Real pieces are not cut on the grid's lines, so their centres stray from their cells'."""
+_CHUNK = 6000
+
+
+@dataclass(frozen=True, eq=False)
+class Bank:
+    """Discs of the reference, each as large as the thing looked for."""
+
+    places: Array
+    size: float
+    colours: Array
+    """3 x places x disc samples, less each disc's own mean, which keeps single precision exact enough."""
+    means: Array
+    squares: Array
+
+    @classmethod
+    def at(cls, reference: Reference, places: Array, size: float) -> Self:
+        points = places.astype(np.float32)[:, None] + _DISC * np.float32(size)
+        layer = reference.layer(round(2 * STEPS / size, 1), 2.1 * _SIGMA)
+        chunks = [layer.at(points[start : start + _CHUNK]) for start in range(0, len(points), _CHUNK)]
+        colours = np.ascontiguousarray(np.concatenate(chunks).transpose(2, 0, 1))
+        means = colours.mean(2, keepdims=True)
+        colours -= means
+        return cls(places, size, colours, means, np.einsum("cpd,cpd->pd", colours, colours))
+
+    @classmethod
+    def on_lattice(cls, reference: Reference) -> Self:
+        """Places run slot by slot."""
+        return cls.at(reference, (reference.centres[:, None] + _OFFSETS).reshape(-1, 2), 1.0)
+
+    @classmethod
+    def everywhere(cls, reference: Reference, size: float) -> Iterator[Self]:
+        step = 1.4 * size / STEPS
+        x, y = (
+            np.arange(min(0.3 * size, length / 2), max(length - 0.3 * size, length / 2 + step), step)
+            for length in reference.extent
+        )
+        places = np.stack(np.meshgrid(x, y), -1).reshape(-1, 2)
+        for start in range(0, len(places), _CHUNK):
+            yield cls.at(reference, places[start : start + _CHUNK], size)
+
+    def poses(self, places: Array, turns: Array) -> Array:
+        return np.concatenate([rotations(turns) * self.size, self.places[places][..., None]], -1)
+
+
+class Template:
+    """A thing's colours at each of some turns."""
+
+    def __init__(self, colours: Array, mask: Array, turns: Array) -> None:
+        self.turns = turns
+        points = (_DISC @ rotations(turns) + 1) * PX - 0.5
+        weights = sample(mask, points) + 1e-4
+        self._weights = weights / weights.sum(1, keepdims=True)
+        values = sample(masked_blur(colours, mask, _SIGMA * PX / STEPS), points)
+        self._mean = np.einsum("td,tdc->tc", self._weights, values)
+        centred = values - self._mean[:, None]
+        self._variance = np.einsum("td,tdc->t", self._weights, centred**2)
+        self._weighted = np.ascontiguousarray((centred * self._weights[..., None]).transpose(2, 1, 0))
+
+    def costs(self, bank: Bank, trust: float) -> Array:
+        """Places x turns. `trust` runs from 0 to 1: how well the photo's colours are known in the reference's terms."""
+        offsets = bank.colours @ self._weights.T
+        covariance = (bank.colours @ self._weighted).sum(0)
+        variance = np.maximum(bank.squares @ self._weights.T - (offsets * offsets).sum(0), 0) + 1e-2
+        gain = np.clip(covariance / variance, 0.35 + 0.3 * trust, 2.5 - trust)
+        residual = np.maximum(self._variance - gain * (2 * covariance - gain * variance), 0)
+        brightness, red, yellow = offsets + bank.means
+        own_tint = tint(self._mean)
+        scale = 1 / (brightness + 40)
+        tint_error = (red * scale - own_tint[:, 0]) ** 2 + (yellow * scale - own_tint[:, 1]) ** 2
+        light_error = np.log((np.maximum(self._mean[:, 0], 0) + 40) * scale) ** 2
+        mismatch = np.log1p(tint_error * 400 + light_error * 20)
+        return np.asarray(np.log((residual + 4) / (self._variance + 4)) + (0.12 + 0.25 * trust) * mismatch)
