@@ -40,7 +40,7 @@ class Audience:
     def __init__(self) -> None:
         self.viewers: set[Viewer] = set()
         self._standing: dict[Hashable, Event] = {}
-        self._frame: Frame | None = None
+        self.frame: Frame | None = None
         self._preview: asyncio.Task[bytes | None] | None = None
 
     @property
@@ -51,7 +51,7 @@ class Audience:
     @contextmanager
     def join(self) -> Iterator[Viewer]:
         viewer = Viewer()
-        if self._frame:
+        if self.frame:
             viewer.new_frame.set()
         self.viewers.add(viewer)
         try:
@@ -69,13 +69,13 @@ class Audience:
             viewer.offer(message, payload)
 
     def show(self, frame: Frame | None) -> None:
-        self._frame, self._preview = frame, None
+        self.frame, self._preview = frame, None
         for viewer in self.viewers:
             viewer.new_frame.set()
 
     async def preview(self) -> tuple[bytes, float] | None:
         """The newest frame made small, and its capture time. It is made once, and only if someone asks."""
-        if (frame := self._frame) is None:
+        if (frame := self.frame) is None:
             return None
         self._preview = self._preview or asyncio.create_task(asyncio.to_thread(small_jpeg, frame.jpeg, _PREVIEW_PX))
         jpeg = await asyncio.shield(self._preview)
