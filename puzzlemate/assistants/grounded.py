@@ -25,7 +25,8 @@ class GroundedAssistant:
         local = await self._ask_local(request, memory)
         frames = request.frames  # As the engine counted them.
         request = without_damaged_frames(request)
-        if local.status not in ("ok", "truncated") or not request.frames:  # A model could only guess.
+        model_could_only_guess = local.status not in ("ok", "truncated") or not request.frames
+        if model_could_only_guess or _is_repeat(local, memory):
             if local.text:
                 yield local.text
             yield local
@@ -61,6 +62,11 @@ class GroundedAssistant:
         async with aclosing(self._local.answer(request, memory)) as stream:
             (reply,) = [item async for item in stream if isinstance(item, Reply)]
         return reply
+
+
+def _is_repeat(local: Reply, memory: Memory) -> bool:
+    """Someone who asks to hear an answer again wants the same words."""
+    return local.seen is None and any(local.text == (last.meant or last.answer) for last in memory.exchanges[-1:])
 
 
 def _notice(result: ChatResult, memory: Memory) -> str:

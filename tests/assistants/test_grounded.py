@@ -1,10 +1,12 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from puzzlemate.assistants import Exchange, Memory, Reply, Request
 from puzzlemate.assistants.grounded import GroundedAssistant
+from puzzlemate.assistants.local import LocalAssistant
 from puzzlemate.images import decode_image, encode_jpeg
 from puzzlemate.media import Frame, Grid, Puzzle
 from puzzlemate.vision.state import Board, Piece, PuzzleState
@@ -12,7 +14,7 @@ from tests.fakes.provider import KEYS, FakeProvider, Scripted
 
 LOCAL = "Take the red piece. It goes in the top right corner."
 ANSWER = "Take the piece with the red kite."
-RED = Piece((100, 200), (60, 160, 140, 240), (0, 1), (0.75, 0.25), 88.0, 0.97)
+RED = Piece((100, 200), (60, 160, 140, 240), (0, 1), (0.75, 0.25), 268.0, 0.97)
 HELD = Piece((380, 20), (360, 0, 400, 40), (1, 1), (0.75, 0.75), None, 0.4, handling="pointed_at")
 FOREIGN = Piece((300, 200), (280, 180, 320, 220), None, None, None, 0.0, role="foreign")
 CELLS = {(0, 0): "filled", (0, 1): "empty", (1, 0): "wrong", (1, 1): "empty"}
@@ -70,7 +72,7 @@ async def test_the_model_gets_findings_crops_and_the_local_answer(provider):
         " It may belong at row 2, column 2 (confidence 0.4).",
         "Close-up of piece 1:",
         "Piece 2 lies 25% from the left and 50% from the top."
-        " It belongs at row 1, column 2, turned 90 degrees clockwise (confidence 0.97).",
+        " It belongs at row 1, column 2 and must be turned 90 degrees anticlockwise (confidence 0.97).",
         "Close-up of piece 2:",
         "Piece 3 lies 75% from the left and 50% from the top. It matches nothing in this puzzle.",
         "Close-up of piece 3:",
@@ -144,6 +146,17 @@ async def test_findings_name_the_right_frame_after_a_damaged_one_is_left_out(pro
 
     assert "Camera frame 1 of 1" in reply.prompt
     assert "findings in frame 1." in reply.prompt
+
+
+async def test_with_the_real_guide_a_repeat_is_the_model_s_words_and_costs_no_call(provider):
+    engine = SimpleNamespace(watch=lambda *_: PuzzleState((400, 400), Grid(2, 2), None, (RED,), frame_index=1))
+    local = LocalAssistant(35, lambda _: engine)
+
+    first = await answer(provider.settings(), local, replace(REQUEST, query="which piece should i try next"))
+    again = await answer(provider.settings(), local, replace(REQUEST, query="say that again"), first.memory)
+
+    assert "Close-up of piece 1" in first.prompt
+    assert (first.text, again.text, again.status, provider.count) == (ANSWER, ANSWER, "ok", 1)
 
 
 async def test_a_crowded_table_fits_a_model_that_takes_few_pictures(provider):
