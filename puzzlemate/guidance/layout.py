@@ -14,7 +14,7 @@ OPPOSITE = {"left": "right", "right": "left", "near": "far", "far": "near"}
 
 _LEAD_IN_BOXES = 0.3
 """The least lead that counts, as a share of a piece's bounding box: a little under half its body."""
-_LEAD_PER_OFFSET = 0.12
+_LEAD_PER_OFFSET = 0.16
 """Pieces far apart sideways are hard to compare, and a head is tilted by some degrees."""
 _SEATS = (0.9, 1.4)
 """How far down the photo's middle the wearer's chest might be, in heights of the photo."""
@@ -32,8 +32,7 @@ class Layout:
         width, height = state.size
         seats = [(width / 2, max(seat * height, boxes[:, 3].max(initial=0))) for seat in _SEATS]
         photo = np.vstack([self._xy, seats])
-        table = on_table(state, photo)
-        readings = np.array([photo] if table is None else [photo, table])
+        readings = np.array([photo, *on_table(state, photo)])
         self._ahead = readings[:, :-2] @ np.array(list(DIRECTIONS.values())).T
         """By reading, piece and direction."""
         self._reach = np.linalg.norm(readings[-1, :-2, None] - readings[-1, -2:], axis=2)

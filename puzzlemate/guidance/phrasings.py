@@ -57,7 +57,7 @@ _ASK = r"(?:is|are|does|do|did|am|have|has|will|would|should|can|could|must|whet
 _SHAPE = r"(?:corner|edge|border|middle|inner|inside|interior|side|frame|outside)s?"
 _FINE = r"(?:right|correct|correctly|okay|good|fine|properly|alright)"
 _OVER = r"(?:done|finished|finish|complete|completed|solved|solve)"
-_DO = r"(?:do|try|place|work|focus|tackle|put|pick|take|add|use|grab|go|look|be|comes?|goes|fill)"
+_DO = r"(?:do|be doing|try|place|work|focus|tackle|put|pick|take|add|use|grab|go|look|be|comes?|goes|fill)"
 
 # In these patterns "~N" stands for up to N words of any kind.
 _WHOLE = {
@@ -77,9 +77,11 @@ _WHOLE = {
         rf"not {_THIS}|(?:i )?(?:can|do) not (?:find|see) {_PIECE}",
         rf"{_THIS} (?:does|did|will|is) not (?:fit|work|go)(?:t?ing)?(?: in| there)?",
     ),
-    Intent.REPEAT: (r"again|what|huh|sorry|sorry what|pardon(?: me)?|excuse me|come again|once more|one more time",),
-    Intent.HELP: (r"help|options|commands|instructions|(?:who|what) are you",),
-    Intent.HINT: (r"(?:a |another |any )?hint|help me(?: out)?|i need~1 help|i am~1 (?:stuck|lost)",),
+    Intent.REPEAT: (
+        r"again|what|what do you mean|huh|sorry|sorry what|pardon(?: me)?|excuse me|come again|once more|one more time",
+    ),
+    Intent.HELP: (r"help|(?:what are my )?options|commands|instructions|what do you know|(?:who|what) are you",),
+    Intent.HINT: (r"(?:a |another |any )?(?:\w+ )?hint|help me(?: out)?|i need~1 help|i am~1 (?:stuck|lost)",),
     Intent.WHERE: (
         rf"where(?: to| exactly| again)?|where {_THIS}|which {_GAP}|(?:which|what) (?:row|column)",
         r"(?:(?:what|how) about )?(?:this|(?:this|that|the \w+) (?:one|piece))(?: here)?|(?:what|how) about that",
@@ -158,18 +160,18 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
         Intent.TURN,
         r"(?:which|what) (?:way(?! is the| to the)|direction|side (?:is|goes|should)|angle|orientation|rotation)",
         rf"how~6 {_TURN}|how~3 hold|clockwise or|{_ASK}~4 (?:counter|anti)?clockwise|how many (?:degrees|turns)",
-        rf"{_TURN}~2 (?:left or right|right or left)|what is the~1 (?:orientation|rotation)",
+        rf"{_TURN}~2 (?:left or right|right or left)|what is the~1 (?:orientation|rotation|way to)",
     ),
     (
         Intent.RIGHT_PIECE,
         r"(?:is this|is that|is it|(?:this|that|it) is|have|got|holding|pick|picked|take|took)(?: piece| one| up)? "
         r"the (?:right|correct|wrong) (?:piece|one)",
-        rf"is {_THIS} (?:the one|the piece|it)(?: you \w+)?$|you mean (?:this|that)",
+        rf"is {_THIS} (?:the one|the piece|it)(?: you \w+)?$|you mean (?:this|that)|{_THIS} be the (?:one|piece)$",
     ),
     (
         Intent.MISTAKES,
         r"mistakes?|errors?|misplaced?|out of place|(?:mess|screw)(?:ed)?~1 up|any problems?|right track",
-        r"(?:any\w*|some\w*|what|which|pieces|a piece)~6 (?:wrong(?:ly)?|incorrect(?:ly)?|off|amiss|upside down)",
+        r"(?:any\w*|some\w*|what|which|pieces|a piece)~6 (?:wrong(?:ly)?|incorrect(?:ly)?|not right|off|amiss|upside down)",
         rf"(?:everything|all|puzzle|board|pieces)~4 (?<!the )(?<!top )(?<!bottom ){_FINE}(?: so far| now)?$",
         rf"(?:everything|all|pieces)~3 in (?:the|their|its) {_FINE} {_GAP}|everything~2 where",
         rf"{_FINE} so far|check (?:my|the) (?:work|puzzle|board)|(?:go|gone|went) wrong|(?:need|needs) (?:to )?fix\w*",
@@ -182,7 +184,7 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
         rf"{_FINE} (?:turned|rotated|orient\w*)",
         rf"(?:should|must|needs?|have to|has to)~3 {_TURN}(?: {_PIECE}.*| first|$)",
     ),
-    (Intent.TURN, rf"{_TURN} (?:of |for )?{_PIECE}(?! up| off| down| on)"),
+    (Intent.TURN, rf"(?<!fit if i ){_TURN} (?:of |for )?{_PIECE}(?! up| off| down| on)"),
     (
         Intent.GAPS,
         r"where (?:is|are) the~1 (?:gaps?|holes?|empty \w+|missing \w+)$",
@@ -199,6 +201,7 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
     ),
     (
         Intent.PROGRESS,
+        r"(?:is|was) (?:that|this) (?:all|everything|the last piece)$|what fraction",
         r"progress|status|per ?cent(?:age)?|how (?:close|complete|near|finished|done)|(?:nearly|almost) there",
         r"how far(?: along)? (?:am|are|have|is (?:the puzzle|it)|did|to go|i|we|along|through|from|into)",
         r"(?:am i|are we)~1 (?:close|near)|how long~3 (?:take|finish|done)",
@@ -219,7 +222,7 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
         rf"(?:is {_PIECE}|{_THIS} is)(?: \w+)? (?:an? |one of the |part of the |on the ){_SHAPE}|is {_THIS} {_SHAPE}",
         r"(?:kind|type|sort) of piece|have (?:an? |any )?(?:flat|straight)",
     ),
-    (Intent.FIT, r"is (?:this|that|here) where"),
+    (Intent.FIT, rf"is (?:this|that|here) (?:where|the {_FINE} {_GAP} for)|{_ASK} {_PIECE} fit if"),
     (Intent.FIND, r"(?:where is|find|which is|what is|show me) (?:the|a)~2 (?:piece|one) (?:that|which|for|to)"),
     (
         Intent.WHERE,
@@ -227,7 +230,7 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
         rf"where~1 (?:should|does|is|would) {_THIS}~2 (?:be|placed|from|sit|live)|where is (?:this|the {_GAP} for)",
         rf"(?:which|what)~2 (?:{_GAP}|row|column|corner|part|section|area|side)~5 (?<!in )(?:this|that|it)(?! {_GAP})",
         rf"(?:{_GAP}|home|location) (?:for|of) {_PIECE}|do with {_PIECE}|what(?: piece)? is this(?: piece)?$",
-        rf"(?:{_PUT}|locate|help me with) (?:this|that)(?: piece| one)?$|how does {_THIS} {_GOES}",
+        rf"(?:{_PUT}|locate|identify|help me with) (?:this|that)(?: piece| one)?$|how does {_THIS} {_GOES}",
         rf"what does {_PIECE} {_GOES}|(?:which|what) location~2 {_PIECE}",
     ),
     (
@@ -235,10 +238,11 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
         r"(?:what|which)(?: is)? (?:next|first|now)(?! to)|next (?:piece|step|move|one|thing)",
         rf"(?:what|which)~6 (?:{_DO}|pieces?|one|is)~2 (?:next|first|now)$",
         r"(?:what|which)~6 (?:start|begin)(?: with)?$",
-        rf"what (?:should|shall|do|can|could|would|to)(?: i| we| you)? (?:{_DO}|suggest|recommend)(?: on| up| in)?$",
+        r"something to do",
+        rf"what(?: else)? (?:{_ASK}|shall|to)(?: i| we| you)? (?:{_DO}|suggest|recommend)(?: on| up| in)?$",
         rf"what (?:i|we) (?:should|can|need to) {_DO}|what do (?:i|we) (?:need|have) to do",
         r"(?:where|how)~3 (?:start|begin|continue|proceed|get started|go from here)|where~3 next$",
-        r"(?:any|a|some|your) (?:suggestions?|ideas?|advice)|guide me|help me (?:solve|finish|do|start)",
+        r"(?:any|a|some|your) (?:suggestions?|ideas?|advice)(?! (?:for|on|about) this)|guide me|help me (?:solve|finish|do|start)",
         r"how~2 (?:solve|finish) (?:this|it|the puzzle)|(?:best|good|easy|easiest) (?:move|step|place to start)",
     ),
     (
@@ -262,7 +266,10 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
         rf"is {_THIS}~1 (?:part of|from|for|in|on|at) (?:the|this|that)",
         rf"is {_THIS} (?:the|a|an)~3 (?:piece|corner|one|match)",
     ),
-    (Intent.WHERE, r"where~3 (?:this|that) (?:piece|one)|(?:this|that) (?:piece|one) .*where|about this piece$"),
+    (
+        Intent.WHERE,
+        r"where~3 (?:this|that) (?:piece|one)|(?:this|that) (?:piece|one) .*where|(?:about|for|on) this piece$",
+    ),
 )
 
 

@@ -13,12 +13,13 @@ MAX_WORDS = 60
 _PADDING = rf"^(?:(?:{FILLERS})\b ?)+|(?: (?:please|then|puzzle ?mate|thanks|for me))+$"
 _ALL_PADDING = {"and then": Intent.GO_ON, "and now": Intent.NEXT_STEP, "thanks": Intent.COURTESY}
 _ASKS = (
-    r"^(?:what|where|which|how|whereabouts|is|are|am|does|do|did|can|could|should|shall|will|would|have|has|any|"
+    r"^(?:what|where|which|how|whereabouts|is|was|are|am|does|do|did|can|could|should|shall|will|would|have|has|any|"
     r"anything|in what|in which|give|tell|show|find|help|say|repeat|skip|check|count|suggest|pick|describe|walk|"
-    r"guide|point|list|sorry|hint|next|i need (?:an?|some|help|the)|i want (?:an?|the|to know)|i am stuck|"
+    r"guide|point|list|locate|identify|look for|i am looking for|i could use|"
+    r"sorry|hint|next|i need (?:an?|some|help|the)|i want (?:an?|the|to know)|i am stuck|"
     r"i (?:did|could|can|do) not (?:hear|catch|understand|get|know|figure out))\b"
     r"|\b(?:what|where|which|how)(?: \w+){0,2} (?:does|do|should|is|are|next|now)\b"
-    r"|\b(?:can|could) you\b|\b(?:does|is|will) (?:this|it|that)\b|\b(?:goes|go) where$"
+    r"|\b(?:can|could) you\b|\b(?:does|is|will) (?:this|it|that)\b|\b(?:goes|go) where$|which way$"
 )
 _TO_ONESELF = (
     r"^(?:maybe|perhaps|probably|i (?:think|guess|wonder|thought|bet|suppose|know|see)|let me|lets (?:see|try)|"
@@ -26,7 +27,7 @@ _TO_ONESELF = (
     r"|\bwhere (?:did|have|was)\b(?! i (?:go|gone) wrong)|\bwhat was i\b|\bwhere are you\b"
     r"|^(?:what|how) (?:a|an|lovely|odd|strange|nice)\b"
 )
-_OF_THE_PUZZLE = r"\b(?:pieces?|puzzle|jigsaw|gaps?|corners?|edges?)\b"
+_OF_THE_PUZZLE = r"\b(?:pieces?|puzzle|jigsaw|gaps?|corners?|edges?|section|this (?:one )?(?:go|goes|fits?|belongs?))\b"
 _ELSEWHERE = (
     r"\b(?:tea|coffee|cup|mug|dinner|lunch|breakfast|cake|pizza|milk|eat|drink|cook|weather|rain|phone|keys?|glasses|"
     r"music|song|radio|tv|television|lights?|lamp|heating|oven|timer|alarm|joke|news|shop|shopping|bus|homework|"
@@ -92,7 +93,10 @@ def _intent(said: str, text: str) -> Intent:
         return Intent.OTHER
     if intent := known_whole(text) or known_in_part(text):
         return intent
-    return Intent.FIND if read_topic(text).narrows and len(text.split()) <= 5 else Intent.OTHER
+    if re.search(r"\bthis piece\b", text):
+        return Intent.WHERE
+    names_a_part = len(text.split()) <= 5 or re.search(rf"{_OF_THE_PUZZLE}|\b(?:part|area)\b", text)
+    return Intent.FIND if names_a_part and read_topic(text).narrows else Intent.OTHER
 
 
 def _is_musing(intent: Intent, said: str, text: str) -> bool:

@@ -28,7 +28,7 @@ SPREAD_OUT = _REQUESTS["crowded"]
 
 class Scene:
     def __init__(self, state: PuzzleState, laid: Set[Slot] = frozenset(), pointing: Point | None = None) -> None:
-        """`laid`: places known to be filled, for when no board is in view. `pointing`: the wearer's fingertip or gaze."""
+        """`laid`: places known to be filled, if no board is in view. `pointing`: the wearer's fingertip or gaze."""
         self.state = state
         self.pointing = pointing
         self.view = View.of(state, state.grid) if state.grid else None

@@ -22,6 +22,7 @@ _SHAPES = {"corner": "a corner piece", "edge": "an edge piece", "inner": "an inn
 _ASKS_IF_OFF = (
     r"wrong|sideways|backwards?|other way|(?:should|must|needs?|ha(?:ve|s) to) .*(?:turn|rotat|spin|flip|twist)\w*"
 )
+_HERE = r"here|there|where|(?:this|that|right|correct) (?:gap|hole|spot|space|slot|place|position)"
 _YES_OR_NO = {Intent.FIT, Intent.RIGHT_PIECE, Intent.CHECK}
 
 
@@ -77,7 +78,8 @@ def check(question: Question, scene: Scene, notes: Notes) -> Draft | None:
     if slot is not None and scene.cells.get(slot) == "wrong":
         return take_out(scene, notes, slot, "Not quite.")
     if in_hand:
-        return about_piece(replace(question, intent=Intent.RIGHT_PIECE), scene, notes)
+        intent = Intent.FIT if question.says(_HERE) else Intent.RIGHT_PIECE
+        return about_piece(replace(question, intent=intent), scene, notes)
     if notes.step is None or scene.slots("wrong"):
         return None
     if piece := scene.find_again(notes.step):
@@ -124,7 +126,7 @@ def _fit(question: Question, scene: Scene, notes: Notes, piece: Piece, naming: s
         verdict = ONLY_COLOURS
     elif gap is not None:
         verdict = _verdict(gap == piece.slot, piece.confidence >= SURE)
-    elif len(scene.slots("empty")) > 1 and question.says("here|there|(?:this|that) (?:gap|hole|spot|space|slot|place)"):
+    elif len(scene.slots("empty")) > 1 and question.says(_HERE):
         verdict = "It fits one gap."
     else:
         verdict = _verdict(True, piece.confidence >= SURE)

@@ -62,16 +62,17 @@ def on_board(state: PuzzleState, points: Points) -> Points | None:
     return np.asarray(mapped[:, :2] / mapped[:, 2:], np.float64) if (depth > 0.2).all() else None
 
 
-def on_table(state: PuzzleState, points: Points) -> Points | None:
-    """As `on_board`, at about the photo's scale. People line up with a board that lies nearly square."""
+def on_table(state: PuzzleState, points: Points) -> list[Points]:
+    """Photo points without perspective, lined up with the head, and with the board if it lies nearly square."""
     flat = on_board(state, points)
     if flat is None or state.board is None:
-        return None
+        return []
     a, b, c, d = state.board.corners
     size = (math.dist(a, b) + math.dist(d, c)) / 2, (math.dist(a, d) + math.dist(b, c)) / 2
-    flat = flat * (size[::-1] if round(state.board.turn_cw_deg / 90) % 2 else size)
-    slant = math.radians(slant_deg(state)) if abs(slant_deg(state)) > 15 else 0.0
-    return flat @ np.array([[math.cos(slant), math.sin(slant)], [-math.sin(slant), math.cos(slant)]])
+    to_board = flat * (size[::-1] if round(state.board.turn_cw_deg / 90) % 2 else size)
+    slant = math.radians(slant_deg(state))
+    to_head = to_board @ np.array([[math.cos(slant), math.sin(slant)], [-math.sin(slant), math.cos(slant)]])
+    return [to_board, to_head] if abs(slant_deg(state)) <= 15 else [to_head]
 
 
 def neighbours(slot: Slot) -> tuple[Slot, ...]:
