@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from puzzlemate import vision
 from puzzlemate.errors import BadInputError
+from puzzlemate.images import decode_image
 from puzzlemate.media import Grid, Image, Point
-from puzzlemate.simulator import pictures
+from puzzlemate.simulator import Jigsaw, pictures
 from puzzlemate.store import Store
 from puzzlemate.store.records import PuzzleRecord
 
@@ -47,3 +48,12 @@ def crop(picture: Image, corners: Sequence[Point]) -> Image:
     height, width = picture.shape[:2]
     first, second, third, fourth = ((x * width, y * height) for x, y in corners)
     return vision.crop_to_corners(picture, (first, second, third, fourth))
+
+
+def printable(store: Store, puzzle_id: str, paper: str) -> bytes:
+    from puzzlemate.simulator.printing import fit_sheet, puzzle_pdf
+
+    if (grid := store.puzzles.get(puzzle_id).grid) is None:
+        raise BadInputError("This puzzle has no grid to cut along. Give it one first.")
+    jigsaw = Jigsaw(decode_image(store.puzzles.picture(puzzle_id)), grid)
+    return puzzle_pdf(jigsaw, fit_sheet(jigsaw, paper))

@@ -1,7 +1,7 @@
 """The puzzle library."""
 
 import base64
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response, UploadFile
 from pydantic import TypeAdapter, ValidationError
@@ -76,6 +76,17 @@ def remove_puzzle(service: TheService, _: Researcher, puzzle_id: str) -> None:
 @router.get("/{puzzle_id}/picture", response_class=JpegResponse)
 def puzzle_picture(service: TheService, _: Reader, puzzle_id: str, size: Size = None) -> Response:
     return jpeg_response(service.store.puzzles.picture(puzzle_id), size)
+
+
+class PdfResponse(Response):
+    media_type = "application/pdf"
+
+
+@router.get("/{puzzle_id}/pdf", response_class=PdfResponse)
+def puzzle_pdf(service: TheService, _: Reader, puzzle_id: str, paper: Literal["a4", "letter"] = "a4") -> Response:
+    """The puzzle to print and cut out."""
+    pdf = library.printable(service.store, puzzle_id, paper)
+    return PdfResponse(pdf, headers={"Content-Disposition": 'attachment; filename="puzzle.pdf"'})
 
 
 def _decode(upload: UploadFile) -> Image:
