@@ -31,6 +31,7 @@ class Port:
     def __init__(self, pipe: IO[bytes]) -> None:
         self.stopping = threading.Event()
         self.commands: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self.failure: Exception | None = None
         self._pipe, self._lock = pipe, threading.Lock()
 
     def send(self, item: object) -> None:
@@ -39,6 +40,11 @@ class Port:
                 _write(self._pipe, item)
         except OSError:
             self.stopping.set()
+
+    def fail(self, error: Exception) -> None:
+        """The job is asked to stop, and the parent hears of its first failure once it has."""
+        self.failure = self.failure or error
+        self.stopping.set()
 
     put_nowait = send  # for logging's QueueHandler
 
@@ -103,8 +109,10 @@ def serve() -> None:
         threading.Thread(target=_take_commands, args=(messages, port), daemon=True).start()
         job(port)
     except Exception as error:
-        traceback.print_exc()
-        port.send(error if isinstance(error, PuzzleMateError) else RuntimeError(str(error) or repr(error)))
+        port.fail(error)
+    if failure := port.failure:
+        traceback.print_exception(failure)
+        port.send(failure if isinstance(failure, PuzzleMateError) else RuntimeError(str(failure) or repr(failure)))
     os._exit(0)  # the libraries' threads can crash an orderly exit
 
 

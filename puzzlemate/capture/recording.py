@@ -18,6 +18,7 @@ from puzzlemate.media import SAMPLE_RATE, AudioChunk, Frame
 _PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".heic", ".heif", ".avif", ".webp", ".tif", ".tiff", ".bmp"}
 _PHOTO_SIGNATURES = (b"\x89PNG", b"II*\0", b"MM\0*")
 _VRS_SIGNATURE = b"VisionRe"
+_PLAYLIST_SIGNATURE = b"#EXTM3U"
 
 
 class _Soundtrack(Protocol):
@@ -108,4 +109,6 @@ def _first_bytes(path: Path) -> bytes:
         raise BadInputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     if not head:
         raise BadInputError(f"{path} is empty. Copy it again.")
+    if head.startswith(_PLAYLIST_SIGNATURE):  # FFmpeg would wait minutes for it to grow
+        raise BadInputError(f"{path} is a playlist. Give the recording itself.")
     return head

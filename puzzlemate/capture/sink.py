@@ -82,6 +82,5 @@ class Sink(ExitStack):
             try:
                 self.port.send(prepare())
             except Exception as error:
-                self.port.send(RuntimeError(f"a picture could not be prepared: {error}"))
-                return
+                return self.port.fail(error)
             self.showing.set()

@@ -1,0 +1,65 @@
+"""Runs a source for a few seconds, and measures what it gives."""
+
+import math
+import statistics
+import time
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+
+from puzzlemate.capture.source import Captured, Source
+from puzzlemate.errors import UnavailableError
+from puzzlemate.images import decode_image
+from puzzlemate.media import AudioChunk, Frame, Image
+from puzzlemate.protocol import DeviceStatus
+
+_GIVE_UP_S = 60
+_SILENCE_DBFS = -120.0
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    picture: Image
+    """The last frame."""
+    frames_per_s: float
+    frame_age_s: float
+    """The median, from capture until the frame is ready to be sent."""
+    loudest_dbfs: float | None
+    """The loudest chunk's RMS level; None if no sound came."""
+    status: DeviceStatus
+
+
+def probe(source: Source, duration_s: float) -> Probe:
+    """`duration_s` counts from the first frame. The source's own failure is raised."""
+    with closing(source.stream()) as stream:
+        arrivals = list(_watch(stream, duration_s))
+    frames = [(arrived_s, item) for arrived_s, item in arrivals if isinstance(item, Frame)]
+    status = next((item for _, item in reversed(arrivals) if isinstance(item, DeviceStatus)), DeviceStatus())
+    if not frames:
+        raise UnavailableError(status.problem or f"{source.name} gave no picture. Check that it is on.")
+    span_s = frames[-1][1].captured_s - frames[0][1].captured_s
+    return Probe(
+        picture=decode_image(frames[-1][1].jpeg),
+        frames_per_s=(len(frames) - 1) / span_s if span_s > 0 else 0.0,
+        frame_age_s=statistics.median(arrived_s - frame.captured_s for arrived_s, frame in frames),
+        loudest_dbfs=max((_dbfs(item) for _, item in arrivals if isinstance(item, AudioChunk)), default=None),
+        status=status,
+    )
+
+
+def _watch(stream: Iterable[Captured], duration_s: float) -> Iterable[tuple[float, Captured]]:
+    end_s, seeing = time.monotonic() + _GIVE_UP_S, False
+    for item in stream:
+        now_s = time.monotonic()
+        if isinstance(item, Frame) and not seeing:
+            end_s, seeing = now_s + duration_s, True
+        yield now_s, item
+        if now_s > end_s:
+            return
+
+
+def _dbfs(chunk: AudioChunk) -> float:
+    power = float(np.mean(chunk.samples**2))
+    return max(_SILENCE_DBFS, 10 * math.log10(power)) if power else _SILENCE_DBFS

@@ -1,0 +1,25 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.fakes.room import Room, quadrants
+
+
+@pytest.fixture
+def room(tmp_path):
+    return Room(tmp_path / "room").arrange(quadrants())
+
+
+@pytest.fixture
+def host_audio(room, monkeypatch):
+    """This machine's microphones hear the room, and its speakers write into the room's folder."""
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "fakes" / "drivers")
+    monkeypatch.delitem(sys.modules, "sounddevice", raising=False)
+    yield
+    sys.modules.pop("sounddevice", None)
+
+
+@pytest.fixture
+def no_host_audio(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sounddevice", None)
