@@ -20,6 +20,7 @@ _TAB = np.array([
     (0.595, 0.21), (0.615, 0.125), (0.575, 0.035), (0.63, -0.02), (0.8, -0.015), (1.0, 0.0),
 ])  # fmt: skip
 """Along an edge of length 1, and out from it."""
+_MARGIN_PX = 4
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class Jigsaw:
             start = col * along_x + row * along_y - np.array(self.size) / 2
             if on_border or self.style == "straight":
                 return np.array([start, start + along])
-            return start + _tab(along, min(self.cell), rng)
+            return np.asarray(start + _tab(along, min(self.cell), rng))
 
         across = {(r, c): edge(r, c, along_x, r in (0, rows)) for r in range(rows + 1) for c in range(cols)}
         down = {(r, c): edge(r, c, along_y, c in (0, cols)) for r in range(rows) for c in range(cols + 1)}
@@ -128,9 +129,6 @@ class Jigsaw:
         return np.asarray(face, np.uint8)
 
 
-_MARGIN_PX = 4
-
-
 def _tab(along: Points, short_side: float, rng: np.random.Generator) -> Points:
     """One edge from the origin. The tab is sized by the cell's short side, so that opposite sockets never meet."""
     length = float(np.linalg.norm(along))
@@ -140,4 +138,4 @@ def _tab(along: Points, short_side: float, rng: np.random.Generator) -> Points:
     knots[2:-2, 0] = 0.5 + ((knots[2:-2, 0] - 0.5) * size + rng.uniform(-0.04, 0.04) * short_side) / length
     knots[4:-4] += rng.uniform(-0.015, 0.015, 2) * (short_side / length, short_side)
     curve = smooth(knots, steps=4)
-    return curve[:, :1] * along + curve[:, 1:] * np.array([-along[1], along[0]]) / length
+    return curve @ np.array([along, (-along[1] / length, along[0] / length)])

@@ -100,7 +100,7 @@ def _point(pair: Points) -> Point:
 
 
 def _one(choices: Sequence[_T], rng: np.random.Generator) -> _T:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def _some(slots: Sequence[Slot], count: int, rng: np.random.Generator) -> list[Slot]:

@@ -14,6 +14,7 @@ from puzzlemate.media import Point
 
 Points = NDArray[np.float64]
 """n x 2."""
+SHIFT = 4
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Pose:
 
     def place(self, points: ArrayLike) -> Points:
         matrix = self.matrix
-        return np.asarray(points, float).reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
+        return np.asarray(np.asarray(points, float).reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2])
 
     def offset(self, point: Point, turn_cw_deg: float = 0.0) -> "Pose":
         """The pose of something that lies at `point` in this thing's own frame."""
@@ -50,7 +51,7 @@ def signed_deg(angle_deg: float) -> float:
 
 def rectangle(half_width: float, half_height: float) -> Points:
     """Top left, top right, bottom right, bottom left."""
-    return np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * np.array([half_width, half_height], float)
+    return np.array([(x * half_width, y * half_height) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))], float)
 
 
 def smooth(points: ArrayLike, *, closed: bool = False, steps: int = 8) -> Points:
@@ -70,6 +71,3 @@ def smooth(points: ArrayLike, *, closed: bool = False, steps: int = 8) -> Points
 def fixed_point(points: ArrayLike) -> NDArray[np.int32]:
     """Pixels for OpenCV's drawing calls with `shift=SHIFT`."""
     return np.asarray(np.round(np.asarray(points, float) * 2**SHIFT), np.int32)
-
-
-SHIFT = 4

@@ -66,7 +66,8 @@ class Painter:
 
     def _table_top(self, layout: Layout) -> Image:
         rng = np.random.default_rng([layout.seed, 4])
-        grain = Pose(*rng.uniform(0, TEXTURE_PX, 2), rng.choice((0, 0, 90)) + rng.uniform(-2, 2)).matrix
+        x, y = rng.uniform(0, TEXTURE_PX, 2)
+        grain = Pose(x, y, rng.choice((0, 0, 90)) + rng.uniform(-2, 2)).matrix
         grain[:, :2] *= min(TEXTURE_PX / TEXTURE_CM * self._jigsaw.piece_cm, 1.3 * self._view.piece_px)
         top = texture(layout.surface, int(rng.integers(VARIANTS)))
         last = TEXTURE_PX - 2  # mirrored on the coarse grid, which is much faster than remap's own mirroring
@@ -131,7 +132,7 @@ def _densified(corners: Points) -> Points:
 
 
 def _remap(source: Image, where: cv2.typing.MatLike) -> Image:
-    return cast(Image, cv2.remap(source, where, None, cv2.INTER_LINEAR))  # type: ignore[call-overload]
+    return cast(Image, cv2.remap(source, where, None, cv2.INTER_LINEAR))
 
 
 def _shifted(mask: _Mask, right_px: float, down_px: float) -> _Mask:

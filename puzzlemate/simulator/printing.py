@@ -3,6 +3,7 @@
 import io
 from dataclasses import dataclass
 
+from reportlab import rl_config
 from reportlab.lib.pagesizes import A4, LETTER, landscape, portrait
 from reportlab.lib.units import mm
 from reportlab.lib.utils import ImageReader
@@ -20,6 +21,8 @@ MAX_PIECE_ASPECT = 2.5
 _MARGIN = 12 * mm
 _CAPTION = 8 * mm
 _LONG_SIDE_PX = 3300  # 300 dpi
+
+rl_config.useA85 = 0  # Pictures as text would take seconds to encode and a quarter more room.
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def fit_sheet(jigsaw: Jigsaw, paper: str) -> Sheet:
     short, long = sorted(sheet.piece_mm(jigsaw))
     if long > MAX_PIECE_ASPECT * short:
         raise BadInputError(
-            f"A {jigsaw.grid} grid cuts this picture into thin strips; try {square_grid(jigsaw)}, or crop the picture."
+            f"A {jigsaw.grid} grid cuts this picture into thin strips; try {_square_grid(jigsaw)}, or crop the picture."
         )
     if short < MIN_PIECE_MM:
         raise BadInputError(
@@ -53,7 +56,7 @@ def fit_sheet(jigsaw: Jigsaw, paper: str) -> Sheet:
     return sheet
 
 
-def square_grid(jigsaw: Jigsaw) -> Grid:
+def _square_grid(jigsaw: Jigsaw) -> Grid:
     """About as many pieces, as nearly square as may be."""
     width, height = jigsaw.size
     return Grid(max(1, round(height)), max(1, round(width)))

@@ -26,13 +26,7 @@ def _valley(c: Canvas) -> None:
     mountain(c, 560, 300, -1.1, ("#9a7cb8", "#e0a8b0"), CREAM)
     mountain(c, 330, 304, 1.5, ("#5f68a8", "#b890b8"), "#ffffff")
     c.shape("0,262 ~160,250 ~380,316 ~600,280 800,250 800,600 0,600", ("#c9b84a", "#6f9c3c", "#2f6b45"))
-    for i in range(26):
-        x = i * 32 + c.between(-8, 8)
-        y = 326 - abs(x - 420) * 0.09 + c.between(-4, 6)
-        if i % 3:
-            tree(c, x, y, c.between(0.55, 0.8) + abs(x - 420) / 900, _LEAVES[i * 7 % 4])
-        else:
-            pine(c, x, y, c.between(0.7, 0.9) + abs(x - 420) / 700, "#1f7462")
+    _far_trees(c)
     lake = "~250,340 ~460,322 ~660,346 ~620,410 ~680,470 ~560,520 590,600 420,600 ~470,500 ~380,430 ~270,400"
     with c.inside(lake, ("#bfe9e4", "#3fa8c8", "#1f68a0")):
         for _ in range(70):
@@ -54,6 +48,16 @@ def _valley(c: Canvas) -> None:
         c.shape(
             f"{x - 11},{y - 12} {x - 4},{y - 8} {x},{y - 17} {x + 4},{y - 8} {x + 11},{y - 12} ~{x},{y + 8}", "#ffb0d0"
         )
+
+
+def _far_trees(c: Canvas) -> None:
+    for i in range(26):
+        x = i * 32 + c.between(-8, 8)
+        y = 326 - abs(x - 420) * 0.09 + c.between(-4, 6)
+        if i % 3:
+            tree(c, x, y, c.between(0.55, 0.8) + abs(x - 420) / 900, _LEAVES[i * 7 % 4])
+        else:
+            pine(c, x, y, c.between(0.7, 0.9) + abs(x - 420) / 700, "#1f7462")
 
 
 def _camp(c: Canvas) -> None:

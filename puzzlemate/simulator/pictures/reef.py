@@ -10,7 +10,7 @@ def paint(c: Canvas) -> None:
     _submarine(c)
     _turtle(c)
     _jellyfish(c, 62, 160, 1.15, "#ff9ad0")
-    _jellyfish(c, 742, 226, 1, "#c9a8ff")
+    _jellyfish(c, 742, 236, 1, "#c9a8ff")
     _jellyfish(c, 142, 236, 0.6, "#ffd9a0")
     for x, y, scale, body, stripe in (
         (372, 362, 1.45, "#ff7a22", "#ffffff"), (452, 408, 0.85, "#ff7a22", "#ffffff"),
@@ -23,6 +23,7 @@ def paint(c: Canvas) -> None:
     for i in range(13):
         with c.at(500 + i % 5 * 30 + c.between(-8, 8), 24 + i // 5 * 24 + c.between(-6, 6), 1, -10):
             c.shape("11,0 ~0,-8 -8,0 -14,-5 -14,5 -8,0 ~0,8", "#14609c")
+    _puffer(c)
     _sea_bed(c)
     _octopus(c)
     _treasure(c)
@@ -35,7 +36,7 @@ def _water(c: Canvas) -> None:
     for x in range(0, 800, 64):
         c.oval(x + 20, 0, 44, c.between(8, 15), "#e0fff888")
     c.shape("0,380 ~70,330 ~150,450 ~300,430 ~420,490 ~560,420 ~680,440 ~750,340 800,360 800,600 0,600", "#27408f")
-    for x, y in ((118, 120), (428, 184), (606, 232), (782, 150), (312, 330), (706, 420), (196, 340)):
+    for x, y in ((118, 120), (428, 184), (606, 232), (786, 330), (312, 330), (706, 420), (196, 340)):
         for step in range(4):
             bubble = arc(x + c.between(-9, 9), y - step * 17, 2.5 + step * 1.3, 2.5 + step * 1.3)
             c.shape(bubble, "#ffffff33")
@@ -102,6 +103,16 @@ def _fish(c: Canvas, x: float, y: float, scale: float, body: str, stripe: str) -
             for dx in (-20, -5, 9):
                 c.line(f"{dx},-22 ~{dx + 7},0 {dx},22", 5.5, stripe)
         eye(c, 21, -3, 3.8)
+
+
+def _puffer(c: Canvas) -> None:
+    with c.at(742, 146, -1):
+        spines = arc(0, 0, 25, 25)[::2]
+        spines[1::2] *= 1.34
+        c.shape("-22,0 -42,-12 -42,12", "#f9802a")
+        c.shape(spines, "#f9802a")
+        c.disc(0, 0, 26, ("#ffb52e", "#ffd98a", CREAM))
+        eye(c, 12, -6, 6)
 
 
 def _coral(c: Canvas, depth: int, colour: str) -> None:

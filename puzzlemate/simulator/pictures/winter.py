@@ -95,8 +95,7 @@ def _village(c: Canvas) -> None:
     c.glow(420, 440, 90, "#ffe08a66")
     pine(c, 420, 500, 1.55, "#178f5c")
     for i in range(22):
-        y = 392 + i * 4.4
-        c.disc(420 + math.sin(i * 2.4) * (y - 378) * 0.3, y, 3.4, ("#ff4a4a", "#ffd23c", "#8fe0ff")[i % 3])
+        c.disc(420 + math.sin(i * 2.4) * (4.2 + i * 1.32), 392 + i * 4.4, 3.4, ("#ff4a4a", "#ffd23c", "#8fe0ff")[i % 3])
     sparkle(c, 420, 372, 16, "#ffd23c")
     pine(c, 768, 520, 1.6, "#1f6f68", _SNOW)
     pine(c, 18, 612, 1.25, "#1f6f68", _SNOW)

@@ -15,7 +15,7 @@ TICK_S = 0.1
 
 QUESTIONS = (
     "Hey PuzzleMate, which piece should I try next?",
-    "Hey PuzzleMate, what should I do next?",
+    "Hey PuzzleMate, what is the next step?",
     "Hey PuzzleMate, which piece comes next?",
 )
 FOLLOW_UP = "What's next?"
