@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from puzzlemate.speech.grammar import opens_request
-from puzzlemate.speech.phrases import mentions_name
+from puzzlemate.speech.wake import mentions_name
 from puzzlemate.speech.words import Word, likeness, normalised, split_words
 
 _PLAYBACK_SLACK_S = 0.2
@@ -41,7 +41,8 @@ class OwnVoice:
 
     def said_wake(self, following: Sequence[Word] = ()) -> bool:
         """When the assistant has said its own name, only a request that it did not say proves another speaker."""
-        return mentions_name(self._said) and not (opens_request(following) and not self.said(following[:4]))
+        new_request = len(following) >= 3 and opens_request(following) and not self.said(following[:4])
+        return mentions_name(self._said) and not new_request
 
     def said(self, words: Sequence[Word]) -> bool:
         heard = _spelt(words)

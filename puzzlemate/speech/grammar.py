@@ -14,6 +14,7 @@ def _set(words: str) -> frozenset[str]:
 
 
 HESITATIONS = _set("um umm uh uhh uhm er erm hmm hm mm mmm")
+GREETINGS = _set("hey hay hi hello ok okay")
 LEAD_INS = HESITATIONS | _set("ok okay oh ah so and now well alright right please yeah yes then but")
 
 _ASKING = _set("what which where how why when who")
@@ -40,7 +41,7 @@ _DANGLING = (
     | _DETERMINERS
     | (_AUXILIARIES - {"do", "have"})
     | _set("i we they of to for from with in on at by into near about between than and or but if because so like")
-    | _set("many much more most very really just not maybe also next-to whether")
+    | _set("many much more most very really just not maybe also whether")
 )
 _MODIFIERS = _set(
     "top bottom left right upper lower middle next last first other same wrong big small little dark light "

@@ -6,8 +6,9 @@ from puzzlemate.settings.speech import ListeningSettings
 from puzzlemate.speech.ear import LONGEST_WINDOW_S, PRE_ROLL_S, Ear, Look
 from puzzlemate.speech.echo import OwnVoice
 from puzzlemate.speech.hearing import Ignored, Thanked
-from puzzlemate.speech.phrases import find_wakes, is_quoting, is_thanks, may_lead_in
-from puzzlemate.speech.query import Opening, thanks_wait_s
+from puzzlemate.speech.query import Opening
+from puzzlemate.speech.thanks import is_thanks, may_start_thanks, thanks_wait_s
+from puzzlemate.speech.wake import find_wakes, is_quoting, may_start_wake
 from puzzlemate.speech.words import as_written
 
 Outcome = Opening | Thanked | Ignored
@@ -81,8 +82,10 @@ class Passage:
     def _resume(self) -> None:
         ear = self._ear
         new_sentence = not self._keeps_context and ear.burst_start_s - self._heard_to_s >= _SENTENCE_GAP_S
-        if new_sentence or ear.burst_start_s - self._window_s > LONGEST_WINDOW_S - _OVERLAP_S:
-            self._window_s, self._whole = max(self._heard_to_s, ear.burst_start_s - PRE_ROLL_S), False
+        if new_sentence:
+            self._window_s, self._whole = ear.burst_start_s - PRE_ROLL_S, False
+        elif ear.burst_start_s - self._window_s > LONGEST_WINDOW_S - _OVERLAP_S:
+            self._window_s, self._whole = self._heard_to_s - _OVERLAP_S, False
         self._resting, self._thanks, self._looked_s = False, None, ear.now_s
 
     def _read(self, look: Look, follow_up: bool) -> Opening | None:
@@ -101,7 +104,7 @@ class Passage:
             self._heard_to_s, self._resting = ear.speech_end_s, True
             self._was_echo = (bool(echoed) and not words) or (self._follows_echo and self._own.said(words))
             self._thanks = as_written(words) if thanks and look.transcript.sure and not self._was_echo else None
-            self._keeps_context = thanks or may_lead_in(words) or is_quoting(words)
+            self._keeps_context = thanks or may_start_thanks(words) or may_start_wake(words) or is_quoting(words)
         return None
 
     def _watch_echo(self) -> Outcome | None:
@@ -109,7 +112,8 @@ class Passage:
         ear, until_s = self._ear, self._own.until_s
         unheard = ear.speech_end_s > self._heard_to_s
         hands_over = ear.now_s >= until_s + _ECHO_HANDOVER_S or (ear.stopped and ear.now_s > until_s)
-        if unheard and (ear.stopped or hands_over or ear.now_s - self._looked_s >= _ECHO_LOOK_EVERY_S):
+        due = ear.now_s - self._looked_s >= _ECHO_LOOK_EVERY_S * (0.6 if ear.stopped else 1)
+        if unheard and (due or hands_over):
             self._looked_s, self._heard_to_s = ear.now_s, ear.speech_end_s
             if self._wake_by_text:
                 look = ear.look(max(self.start_s - PRE_ROLL_S, ear.now_s - _ECHO_WINDOW_S), rough=True)
@@ -127,7 +131,7 @@ class Passage:
             return None
         transcript, may_echo = look.transcript, self._own.may_echo(self.start_s)
         for wake in find_wakes(transcript, finished=self._ear.stopped, anywhere=self.is_echo or self._follows_echo):
-            if not (may_echo and self._own.said_wake(transcript.words[wake.end :])):
+            if not (may_echo and self._own.said_wake(wake.rest)):
                 start_s = max(self.start_s, min(look.word_start_s(wake.first), self._ear.speech_end_s))
                 return Opening(start_s, has_wake_phrase=True, look=look, first_word=wake.first)
         return None

@@ -8,20 +8,15 @@ from puzzlemate.speech.ear import LONGEST_WINDOW_S, PRE_ROLL_S, Ear, Look
 from puzzlemate.speech.echo import OwnVoice
 from puzzlemate.speech.grammar import LEAD_INS, opens_request, sounds_complete
 from puzzlemate.speech.hearing import Closed, Heard, Ignored, Partial, Paused, Query, Resumed, Thanked, Woke
-from puzzlemate.speech.phrases import find_wakes, is_thanks, leading_wake
+from puzzlemate.speech.thanks import is_thanks, thanks_wait_s
+from puzzlemate.speech.wake import find_wakes, known_wake, repeated_wake
 from puzzlemate.speech.words import Word, as_written, normalised
 
 _QUESTION_WAIT_S = 8.0
-_THANKS_WAIT_S = 2.0
 _PARTIAL_EVERY_S = 1.8
 _SETTLE_AFTER_S = 5.0
 _SLOW_STOP_S = 0.6
 _HESITATION_S = 1.0
-
-
-def thanks_wait_s(settings: ListeningSettings) -> float:
-    """Silence that shows a "thank you" to stand alone."""
-    return min(max(settings.pause_s, 1.0), _THANKS_WAIT_S)
 
 
 @dataclass(frozen=True)
@@ -125,16 +120,15 @@ class OpenQuery:
         self._window_s, self._wake_in_window = next_window_s, False
 
     def _read(self, look: Look, first_word: int = 0) -> None:
-        words = look.transcript.words[first_word:]
-        if self.follow_up and (heard := next(find_wakes(look.transcript, finished=self._ear.stopped), None)):
+        transcript = look.transcript
+        if self.follow_up and (wake := next(find_wakes(transcript, finished=self._ear.stopped), None)):
             self._events.append(Woke(self._ear.now_s))
             self.follow_up, self._wake_in_window, self._settled = False, True, _Text()
-            if heard.first:
-                self._window_s = look.word_start_s(heard.first) - PRE_ROLL_S
-                self._start_s = max(self._start_s or 0.0, self._window_s)
-            words = look.transcript.words[heard.first :]
-        wake = leading_wake(words, known=self._wake_in_window)
-        raw, question = (words[wake.first :], words[wake.end :]) if wake else (words, words)
+            first_word, self._start_s = wake.first, min(look.word_start_s(wake.first), self._ear.speech_end_s)
+            self._window_s = self._start_s - PRE_ROLL_S
+        words = transcript.words[first_word:]
+        wake = known_wake(transcript, first_word) if self._wake_in_window else repeated_wake(words)
+        raw, question = ([*wake.phrase, *wake.rest], wake.rest) if wake else (words, words)
         if self._over_echo and question and not opens_request(question) and self._own.said(question):
             raw, question = raw[: -len(question)], []
         self._latest, self._sure = _Text(raw, question), look.transcript.sure
@@ -146,7 +140,7 @@ class OpenQuery:
     def _pause(self) -> None:
         self._heard_to_s, self._resting = self._ear.speech_end_s, True
         text = self._text
-        self._complete = not self._hesitated and sounds_complete(text.question)
+        self._complete = self._sure and not self._hesitated and sounds_complete(text.question)
         if self._start_s is not None and not self._asks_nothing and not is_thanks(text.question):
             raw, question = as_written(text.raw), normalised(text.question)
             self._paused = Query(raw, question, self._start_s, self._heard_to_s, self.follow_up, self._ms)

@@ -46,18 +46,26 @@ class Whisper:
         """Unprompted: given the name as a hint, Whisper writes it for noise and leaves it out where it was said."""
         seconds = len(sound) / SAMPLE_RATE
         encoded = self._encode(sound, max(seconds + 1, _ROUGH_WINDOW_S if rough else _WINDOW_S))
-        most_tokens = round(10 + 6 * seconds)
+        return WhisperTranscript(self, encoded, seconds, *self.decode(encoded, seconds))
+
+    def decode(self, encoded: Any, seconds: float, said: str = "") -> tuple[list[Word], bool]:
+        """The words that follow what is taken as `said`, and whether Whisper is sure of them."""
+        given = self.tokens(said)
+        most_tokens = len(given) + round(10 + 6 * seconds)
         result = self._model.generate(
             encoded,
-            [self._start + self._special("<|notimestamps|>")],
+            [self._start + self._special("<|notimestamps|>") + given],
             beam_size=1,
             max_length=2 * most_tokens,  # CTranslate2 generates half of it
+            suppress_blank=not given,
             return_scores=True,
             return_no_speech_prob=True,
         )[0]
-        text = self._tokenizer.decode(result.sequences_ids[0]) if result.no_speech_prob < _NO_SPEECH_AT else ""
+        if result.no_speech_prob >= _NO_SPEECH_AT:
+            return [], False
+        text = self._tokenizer.decode(result.sequences_ids[0][len(given) :])
         sure = result.no_speech_prob < _SURE_BELOW_NO_SPEECH and result.scores[0] > _SURE_ABOVE_LOG_CHANCE
-        return WhisperTranscript(self, encoded, seconds, split_words(_LOOP.sub(r"\1", text)), sure)
+        return split_words(_LOOP.sub(r"\1", text)), sure
 
     def tokens(self, text: str) -> list[int]:
         ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
@@ -85,6 +93,7 @@ class WhisperTranscript:
     def __init__(self, whisper: Whisper, encoded: Any, seconds: float, words: Sequence[Word], sure: bool) -> None:
         self.words, self.sure = words, sure
         self._whisper, self._encoded, self._seconds = whisper, encoded, seconds
+        self._after_wake: dict[int, list[Word]] = {}
 
     def start_s(self, word: int) -> float:
         if word == 0:
@@ -96,6 +105,12 @@ class WhisperTranscript:
         fit = self._whisper.align(self._encoded, self._seconds, f"{self._text_before(word)} Hey{_NAME}", hint=_NAME)
         chance: float = math.prod(fit.text_token_probs[-len(self._whisper.tokens(_NAME)) :])
         return chance
+
+    def words_after_wake(self, word: int) -> Sequence[Word]:
+        if word not in self._after_wake:
+            said = f"{self._text_before(word)} Hey{_NAME},"
+            self._after_wake[word], _ = self._whisper.decode(self._encoded, self._seconds, said)
+        return self._after_wake[word]
 
     @cached_property
     def _alignment(self) -> list[tuple[int, int]]:

@@ -46,6 +46,9 @@ class Transcript(Protocol):
     def wake_chance(self, word: int) -> float:
         """A second look: how well the name fits if the wake phrase starts at that word, from 0 to 1."""
 
+    def words_after_wake(self, word: int) -> Sequence[Word]:
+        """The rest, transcribed anew on the premise that the wake phrase starts at that word."""
+
 
 class Transcriber(Protocol):
     def transcribe(self, sound: Samples, rough: bool = False) -> Transcript:

@@ -29,6 +29,9 @@ class ScriptedTranscript:
     def wake_chance(self, word):
         return self.chance
 
+    def words_after_wake(self, word):
+        return self.words[word + 2 :]
+
 
 class Room:
     """Each spoken word is a level of its own, which the detector and the transcriber read back."""

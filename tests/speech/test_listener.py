@@ -92,6 +92,12 @@ def test_endless_chatter_costs_little_and_a_wake_still_gets_through(gap_s):
     assert room.say(ASK).wait(5).queries == [QUESTION]
 
 
+def test_the_wake_phrase_may_break_into_chatter():
+    room = Room().say(f"{CHATTER} hey PuzzleMate").wait(0.6).say("where does this piece go?").wait(4)
+    assert room.queries == [QUESTION]
+    assert "apples" not in repr(room.events)
+
+
 @pytest.mark.parametrize(("window_s", "after_s", "heard"), [(8, 7.5, True), (8, 8.5, False), (0, 0.5, False)])
 def test_a_follow_up_needs_no_wake_phrase_inside_its_window(window_s, after_s, heard):
     room = Room(follow_up_s=window_s).answer().wait(after_s)

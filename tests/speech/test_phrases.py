@@ -1,7 +1,8 @@
 import pytest
 
 from puzzlemate.speech.grammar import sounds_complete
-from puzzlemate.speech.phrases import find_wakes, is_thanks, leading_wake
+from puzzlemate.speech.thanks import is_thanks
+from puzzlemate.speech.wake import find_wakes, known_wake
 from puzzlemate.speech.words import normalised, split_words
 from tests.speech.scripted import ScriptedTranscript
 
@@ -27,9 +28,17 @@ def test_an_unclear_one_is_decided_by_the_second_look(text):
     assert not wakes(text, second_look=0.01)
 
 
+@pytest.mark.parametrize("text", ["He puzzled me, what's left?", "Paper's on mate, am I done?"])
+def test_a_garbled_one_must_do_well_at_the_second_look(text):
+    assert wakes(text, second_look=0.7)
+    assert not wakes(text, second_look=0.2)
+
+
 @pytest.mark.parametrize(
     "text",
     [
+        "Hey puzzle mat, where does this go?",
+        "My puzzle mate, where is she?",
         "PuzzleMate, where does this go?",
         "Hey puzzle.",
         "Hey puzzle maker, what is this?",
@@ -51,11 +60,10 @@ def test_a_name_at_the_end_of_unfinished_speech_may_be_half_a_word():
     assert not wakes("Hey puzzle mate", finished=False)
 
 
-@pytest.mark.parametrize("heard", ["Hey puzzle mate,", "corner. Hey PuzzleMate", "A puzzle me", "Puzzle mate", ""])
+@pytest.mark.parametrize("heard", ["Hey puzzle mate,", "corner. Hey PuzzleMate", "Paper's omay", "K-puzzle made."])
 def test_a_known_wake_phrase_is_removed_however_it_is_spelt(heard):
     words = split_words(f"{heard} a piece is missing")
-    wake = leading_wake(words, known=True)
-    assert normalised(words[wake.end if wake else 0 :]) == "a piece is missing"
+    assert normalised(known_wake(ScriptedTranscript(words, [], True)).rest) == "a piece is missing"
 
 
 @pytest.mark.parametrize("text", ["Thank you.", "OK, thanks a lot!", "Great, thank you, puzzle mate. Bye."])
