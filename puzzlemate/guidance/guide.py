@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from puzzlemate.guidance import reports, steps, this_piece
 from puzzlemate.guidance.intents import Intent
 from puzzlemate.guidance.notes import Draft, Notes, say
+from puzzlemate.guidance.pieces import PieceNames
 from puzzlemate.guidance.questions import Question
 from puzzlemate.guidance.scene import Scene
 from puzzlemate.guidance.tracking import filled_so_far
@@ -72,7 +73,8 @@ def advise(state: PuzzleState, max_tokens: int | None = MAX_TOKENS) -> str:
 
 def describe_piece(state: PuzzleState, piece: Piece) -> str:
     """Words for one of `state.pieces` that fit no other, such as "the mostly blue piece nearest you"."""
-    return Scene(state).names.name(piece).text
+    scene = Scene(state)
+    return (scene.names if piece in scene.state.pieces else PieceNames(state)).name(piece).text
 
 
 def describe_gap(state: PuzzleState, slot: Slot) -> str:

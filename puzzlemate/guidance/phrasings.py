@@ -171,7 +171,7 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
     (
         Intent.MISTAKES,
         r"mistakes?|errors?|misplaced?|out of place|(?:mess|screw)(?:ed)?~1 up|any problems?|right track",
-        r"(?:any\w*|some\w*|what|which|pieces|a piece)~6 (?:wrong(?:ly)?|incorrect(?:ly)?|not right|off|amiss|upside down)",
+        r"(?:any\w*|some\w*|what|which|pieces|a piece)~6 (?:wrong\w*|incorrect\w*|not right|off|amiss|upside down)",
         rf"(?:everything|all|puzzle|board|pieces)~4 (?<!the )(?<!top )(?<!bottom ){_FINE}(?: so far| now)?$",
         rf"(?:everything|all|pieces)~3 in (?:the|their|its) {_FINE} {_GAP}|everything~2 where",
         rf"{_FINE} so far|check (?:my|the) (?:work|puzzle|board)|(?:go|gone|went) wrong|(?:need|needs) (?:to )?fix\w*",
@@ -242,7 +242,8 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
         rf"what(?: else)? (?:{_ASK}|shall|to)(?: i| we| you)? (?:{_DO}|suggest|recommend)(?: on| up| in)?$",
         rf"what (?:i|we) (?:should|can|need to) {_DO}|what do (?:i|we) (?:need|have) to do",
         r"(?:where|how)~3 (?:start|begin|continue|proceed|get started|go from here)|where~3 next$",
-        r"(?:any|a|some|your) (?:suggestions?|ideas?|advice)(?! (?:for|on|about) this)|guide me|help me (?:solve|finish|do|start)",
+        r"(?:any|a|some|your) (?:suggestions?|ideas?|advice)(?! (?:for|on|about) this)",
+        r"guide me|help me (?:solve|finish|do|start)",
         r"how~2 (?:solve|finish) (?:this|it|the puzzle)|(?:best|good|easy|easiest) (?:move|step|place to start)",
     ),
     (

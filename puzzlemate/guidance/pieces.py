@@ -20,6 +20,8 @@ HANDLED = {
     "looked_at": "the piece you are looking at",
     "moved": "the piece you just moved",
 }
+ROUGH = 10.0
+"""The effort of a name that several pieces fit."""
 _EXTREME = {"left": "leftmost", "right": "rightmost", "near": "nearest", "far": "farthest"}
 _FROM = {"left": "from the left", "right": "from the right", "near": "nearest you", "far": "farthest from you"}
 _BESIDE = {"left": "left of", "right": "right of", "near": "below", "far": "above"}
@@ -81,13 +83,26 @@ class PieceNames:
         if clear := self.clear_name(piece):
             return clear
         index = self._indices[piece]
-        if narrow := self._alone(index, strictness=0.4):
+        if narrow := self._alone(index, strictness=0.5) or self._alone(index, strictness=0.2):
             return replace(narrow, clear=False)
         if piece is nearest_centre(self._state):
             return Phrase("the piece in the middle of your view", 4, clear=False)
         counts = [(self._layout(1.0).ranked(self._everyone, way).index(index) + 1, way) for way in DIRECTIONS]
         position, direction = min(counts)
+        if position > 3:
+            return Phrase(self._rough_name(index), ROUGH, clear=False)
         return replace(_positioned(_Kind(self._loose, self._everyone), direction, position), clear=False)
+
+    def _rough_name(self, index: int) -> str:
+        """Only narrows the search: "a mostly blue edge piece at the far left"."""
+        kind = max((kind for kind in self._kinds(index) if not kind.side), key=lambda kind: len(kind.adjectives))
+        across, down = (
+            3 * self._layout(1.0).ranked(self._everyone, way).index(index) // len(self._everyone)
+            for way in ("left", "far")
+        )
+        ninth = f"{('back', '', 'front')[down]} {('left', '', 'right')[across]}".strip()
+        article = "an" if kind.adjectives.startswith("edge") else "a"
+        return f"{article} {kind.adjectives}piece {f'towards the {ninth}' if ninth else 'in the middle'}"
 
     def _alone(self, index: int, strictness: float = 1.0) -> Phrase | None:
         """The easiest name that does not lean on another piece's."""
@@ -128,6 +143,7 @@ class PieceNames:
 
     @cached_property
     def _shapes(self) -> list[_Kind]:
+        """A last resort: straight sides take a close look, and in a puzzle cut into squares all pieces have them."""
         grid = self._state.grid
         if grid is None or min(grid) < 2:
             return []
@@ -139,8 +155,8 @@ class PieceNames:
         corners, edges = (frozenset(i for i, shape in known.items() if shape == name) for name in ("corner", "edge"))
         unknown = self._everyone - known.keys()
         return [
-            _Kind(corners, corners | unknown, "corner ", effort=1.4),
-            _Kind(edges, edges | corners | unknown, "edge ", effort=2.0),
+            _Kind(corners, corners | unknown, "corner ", effort=3.6),
+            _Kind(edges, edges | corners | unknown, "edge ", effort=4.0),
         ]
 
     @cached_property
@@ -175,7 +191,9 @@ def _by_position(index: int, kind: _Kind, layout: Layout) -> Iterator[Phrase]:
     for direction in DIRECTIONS:
         ahead = kind.rivals - layout.behind(index, direction) - {index}
         if len(ahead) <= 2 and ahead <= kind.members and all(index in layout.behind(one, direction) for one in ahead):
-            yield _positioned(kind, direction, len(ahead) + 1)
+            phrase = _positioned(kind, direction, len(ahead) + 1)
+            # "The corner piece nearest you" misleads if it is the only one, and far away.
+            yield replace(phrase, effort=phrase.effort + 1.5) if kind.adjectives and len(kind.members) == 1 else phrase
 
 
 def _positioned(kind: _Kind, direction: str, position: int) -> Phrase:

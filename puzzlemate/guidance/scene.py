@@ -1,7 +1,9 @@
 """One look at the table, with the words for what lies on it."""
 
 import math
+import statistics
 from collections.abc import Set
+from dataclasses import replace
 
 from puzzlemate.guidance.gaps import Places, rough_area, rough_place
 from puzzlemate.guidance.pieces import PieceNames
@@ -29,13 +31,14 @@ SPREAD_OUT = _REQUESTS["crowded"]
 class Scene:
     def __init__(self, state: PuzzleState, laid: Set[Slot] = frozenset(), pointing: Point | None = None) -> None:
         """`laid`: places known to be filled, if no board is in view. `pointing`: the wearer's fingertip or gaze."""
-        self.state = state
+        self.state = state = _without_clutter(state)
         self.pointing = pointing
         self.view = View.of(state, state.grid) if state.grid else None
         self.cells = state.board.cells if state.board and self.view else {}
         self.laid = frozenset(() if self.cells else laid)
         self.placed = self.laid | frozenset(self.slots("filled"))
-        self.names = PieceNames(state, {piece for piece in state.pieces if piece.slot in self.laid})
+        doubtful = {piece for piece in state.pieces if piece.slot in self.laid or piece.role == "foreign"}
+        self.names = PieceNames(state, doubtful)
         self._places = Places(state, self.view, self.laid) if self.view else None
 
     @property
@@ -105,6 +108,22 @@ class Scene:
         """What would help most to see the board."""
         causes = sorted(self.state.hindrances, key=lambda cause: cause not in _OF_THE_BOARD)
         return _REQUESTS[causes[0] if causes else "board_cut_off"]
+
+
+def _without_clutter(state: PuzzleState) -> PuzzleState:
+    """A thing that matches nothing and has not a piece's size is no piece to the wearer, and must not be counted."""
+
+    def size(piece: Piece) -> float:
+        return math.dist(piece.box[:2], piece.box[2:])
+
+    matched = [size(piece) for piece in state.pieces if piece.role != "foreign"]
+    if not matched:
+        return state
+    usual = statistics.median(matched)
+    kept = (
+        one for one in state.pieces if one.role != "foreign" or one.handling or 0.6 * usual <= size(one) <= 1.7 * usual
+    )
+    return replace(state, pieces=tuple(kept))
 
 
 def same_place(one: Piece, other: Piece) -> bool:

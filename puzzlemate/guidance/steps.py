@@ -5,6 +5,7 @@ from dataclasses import replace
 from puzzlemate.guidance import planner
 from puzzlemate.guidance.intents import Intent
 from puzzlemate.guidance.notes import Draft, Notes, say
+from puzzlemate.guidance.pieces import ROUGH
 from puzzlemate.guidance.questions import Question
 from puzzlemate.guidance.scene import SPREAD_OUT, Scene, same_place
 from puzzlemate.guidance.topics import Topic
@@ -17,8 +18,6 @@ from puzzlemate.vision.state import SURE, Piece
 COMPLETE = "The puzzle is complete. Well done!"
 ONLY_COLOURS = "I only know colours and places."
 LOOK_AT_PIECES = "Look at the loose pieces."
-_BEYOND_COUNTING = 6
-"""The effort of a name like "the sixth piece from the left", among pieces that are in no row."""
 _MAX_TELLINGS = 2
 """A step that has failed this often is put aside, so that nobody is stuck on words that do not work for them."""
 
@@ -95,9 +94,10 @@ def hint(question: Question, scene: Scene, notes: Notes) -> Draft:
 def give(scene: Scene, notes: Notes, piece: Piece, opening: str = "", more: bool = False) -> Draft:
     """One whole step. As room runs out the extras go, but a doubt is always voiced."""
     name = scene.names.name(piece)
-    if name.effort > _BEYOND_COUNTING and not name.clear:
-        plea = join("I can't single out the piece.", SPREAD_OUT)
-        return say(replace(notes, step=piece, tellings=_MAX_TELLINGS), join(plea, "Or hold one up and ask me."), plea)
+    if name.effort >= ROUGH:
+        search = join(f"Look for {name.text}.", "Hold it up and ask me.")
+        notes = replace(notes, step=piece, focus=piece, tellings=_MAX_TELLINGS)
+        return say(notes, join("Several pieces look alike.", search, scene.request("")), search)
     take = f"{'Use' if piece.handling == 'held' else 'Take'} {name.text}."
     turn = "" if piece.turn_cw_deg is None else describe_turn(piece.turn_cw_deg)
     if piece.confidence < SURE:

@@ -68,7 +68,7 @@ def test_a_big_hole_is_filled_from_its_rim(opening):
 
 def test_an_order_is_told_one_step_at_a_time_even_if_nothing_moves():
     talk = Talk(table(piece(800, 700, (0, 2)), piece(950, 700, (0, 0)), piece(1100, 700, (0, 1))))
-    assert talk("what order do these go in").startswith("Three steps. Take the corner piece.")
+    assert talk("what order do these go in").startswith("Three steps. Take the piece second from the left.")
     assert talk("next").startswith("Take the rightmost piece.")
     assert talk("next").startswith("Last step. Take the leftmost piece.")
     assert talk("next") == "That was the last step of the plan."

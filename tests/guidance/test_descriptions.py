@@ -81,6 +81,21 @@ def test_a_heap_gets_a_request_to_spread_it():
     assert advise(state, None).endswith("Spread the pieces out.")
 
 
+def test_in_a_crowd_the_search_is_narrowed_and_nothing_is_claimed():
+    crowd = [piece(760 + 90 * (n % 7), 60 + 90 * (n // 7), (4, 4), role="duplicate") for n in range(70)]
+    crowd[15] = piece(850, 240, (0, 3), confidence=0.9)
+    crowd[40] = replace(crowd[40], slot=(0, 2))
+    assert advise(table(*crowd)).startswith("Take the leftmost edge piece.")
+    alike = [replace(one, slot=(0, 2)) if one.role == "duplicate" else one for one in crowd]
+    assert "Look for an edge piece towards the back left. Hold it up and ask me." in advise(table(*alike))
+
+
+def test_clutter_that_is_no_piece_is_not_counted():
+    speck = replace(piece(700, 300, None, role="foreign"), box=(695, 295, 705, 305))
+    state = table(speck, piece(900, 300, (1, 1)), piece(1000, 300, (1, 2)))
+    assert describe_piece(state, state.pieces[1]) == "the leftmost piece"
+
+
 def test_a_perspective_that_changes_the_order_rules_that_order_out():
     flat = table(piece(1000, 220, (1, 1)), piece(1100, 580, (1, 2)))
     tilted = replace(flat, board=replace(flat.board, corners=((210, 220), (590, 220), (640, 580), (160, 580))))
