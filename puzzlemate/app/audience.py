@@ -13,7 +13,8 @@ from puzzlemate.events import Alarm, Event, Level, Noted, TurnStored
 from puzzlemate.images import encode_jpeg, image_size, shrink
 from puzzlemate.media import Frame, Image
 
-_PREVIEW_PX = 960
+_PREVIEW_PX = 704
+"""Half an Aria frame, which decodes quickly."""
 _PREVIEW_QUALITY = 72
 _LAGGING = 40
 _LOST = 400
@@ -91,7 +92,7 @@ def small_jpeg(jpeg: bytes, long_side_px: int) -> bytes | None:
     excess = max(image_size(jpeg)) / long_side_px
     if excess <= 1:
         return jpeg
-    modes = ((6, cv2.IMREAD_REDUCED_COLOR_8), (3, cv2.IMREAD_REDUCED_COLOR_4), (1.4, cv2.IMREAD_REDUCED_COLOR_2))
+    modes = ((8, cv2.IMREAD_REDUCED_COLOR_8), (4, cv2.IMREAD_REDUCED_COLOR_4), (2, cv2.IMREAD_REDUCED_COLOR_2))
     mode = next((mode for least, mode in modes if excess >= least), cv2.IMREAD_COLOR)
     image = cv2.imdecode(np.frombuffer(jpeg, np.uint8), mode)
     return None if image is None else encode_jpeg(shrink(cast(Image, image), long_side_px), _PREVIEW_QUALITY)

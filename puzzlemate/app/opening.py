@@ -16,7 +16,6 @@ from puzzlemate.store import Store
 from puzzlemate.store.records import SessionRecord
 from puzzlemate.store.sessions import LEASE_S
 
-_CUT_OFF = "Sorry, I was cut off. Please ask again."
 _STILL_WAITING_S = 120
 """A wearer whose answer was lost longer ago than this has moved on."""
 _REMEMBERED_TURNS = 10
@@ -50,7 +49,7 @@ async def open_session(
     listener = await asyncio.to_thread(speech.listener, settings.listening)
     session = Session(plan, listener, speech.voice, assistant, store.log, clock)
     if turns and turns[-1].playback != "played" and clock.now() - turns[-1].query_end_s < _STILL_WAITING_S:
-        session.notify(_CUT_OFF)
+        session.apologise_for_lost_answer()
     return session
 
 

@@ -35,6 +35,7 @@ class Answerer:
         self._journal = journal
         self._memory = plan.memory
         self._turn_count = plan.turns_so_far
+        self._answer: Utterance | None = None
         self._speculation: tuple[Query, Draft] | None = None
         self._delivering: dict[Draft, asyncio.Event] = {}
         """Drafts that still have speech to send, each with the sign that it is done."""
@@ -47,6 +48,10 @@ class Answerer:
     @property
     def busy(self) -> bool:
         return bool(self._tasks)
+
+    @property
+    def owes_answer(self) -> bool:
+        return self._answer is not None and not self._answer.over.is_set()
 
     def speculate(self, query: Query) -> None:
         self.drop_speculation()
@@ -142,7 +147,7 @@ class Answerer:
             query_end_s=closed_s,
             stage_ms={"transcribe": round(query.transcribe_ms, 1)},
         )
-        utterance = self._player.begin(invites_follow_up=True)
+        self._answer = utterance = self._player.begin(invites_follow_up=True)
         self._start(draft, self._run_turn(turn.model_copy(update=fields), draft, utterance))
 
     async def _run_turn(self, turn: Turn, draft: Draft, utterance: Utterance) -> None:

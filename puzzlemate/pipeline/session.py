@@ -23,6 +23,7 @@ TICK_S = 0.25
 """How often, at least, the owner of a session calls `tick`."""
 
 _CANNOT_SAVE = "I can't save this session right now. I can still help, but please tell whoever is running it."
+_CUT_OFF = "Sorry, I was cut off. Please ask again."
 _TRANSCRIPTION_LAG_S = 10.0
 
 
@@ -49,6 +50,7 @@ class Session:
         self._listening: ListeningState = "off"
         self._told_of_failure = False
         self._owed_notice: str | None = None
+        """Said to the wearer at the next quiet moment."""
         self._end_due_s: float | None = None
 
     @property
@@ -66,6 +68,8 @@ class Session:
         self._tell_device()
 
     def detach(self) -> None:
+        if self._answerer.owes_answer:
+            self.apologise_for_lost_answer()
         self._player.send = None
         self._player.give_up()
         self._watchdog.device_changed(None)
@@ -127,9 +131,8 @@ class Session:
 
     # The owner
 
-    def notify(self, text: str) -> None:
-        """Said to the wearer at the next quiet moment."""
-        self._owed_notice = text
+    def apologise_for_lost_answer(self) -> None:
+        self._owed_notice = _CUT_OFF
 
     def tick(self) -> None:
         self._player.tick()
@@ -138,7 +141,7 @@ class Session:
             self.stop("thank_you")
         self._watchdog.tick(self.status == "running")
         if self.journal.failure and not self._told_of_failure:
-            self.notify(_CANNOT_SAVE)
+            self._owed_notice = _CANNOT_SAVE
         self._told_of_failure = self.journal.failure is not None
         if self._owed_notice and self.status == "running" and self._player.send and not self.busy:
             self._answerer.announce(self._owed_notice)

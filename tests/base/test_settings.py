@@ -1,0 +1,62 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from puzzlemate.errors import BadInputError
+from puzzlemate.settings import Settings, load_settings
+from puzzlemate.settings.section import Section
+
+
+def test_flags_beat_the_environment_which_beats_dotenv_which_beats_the_file(monkeypatch):
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    Path("my.toml").write_text("[listening]\npause_s = 1\nfollow_up_s = 1\nmax_query_s = 11\nquick_pause_s = 1\n")
+    Path(".env").write_bytes(
+        b"\xef\xbb\xbfPUZZLEMATE_LISTENING__MAX_QUERY_S=12\r\nPUZZLEMATE_LISTENING__FOLLOW_UP_S=2\r\n"
+    )
+    os.environ |= {"PUZZLEMATE_LISTENING__FOLLOW_UP_S": "session", "PUZZLEMATE_LISTENING__PAUSE_S": "3"}
+    listening = load_settings(Path("my.toml"), {"listening": {"pause_s": 4, "quick_pause_s": None}}).listening
+    assert (listening.quick_pause_s, listening.max_query_s, listening.follow_up_s, listening.pause_s) == (
+        1,
+        12,
+        "session",
+        4,
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_config_is_read_as_editors_save_it(encoding):
+    Path("my.toml").write_bytes("# café\r\n[frames]\r\ncount = 3\r\n".encode(encoding))
+    assert load_settings(Path("my.toml")).frames.count == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("[frames]\ncuont = 3", "frames.cuont"), ("[frames]\ncount = 0", "frames.count"), ("[frames", "not valid TOML")],
+)
+def test_a_mistake_in_a_config_is_named(text, cause):
+    Path("my.toml").write_text(text)
+    with pytest.raises(BadInputError, match=cause):
+        load_settings(Path("my.toml"))
+
+
+@pytest.mark.parametrize("variable", ["PUZZLEMATE_LISTENNG__PAUSE_S", "PUZZLEMATE_LISTENING__PAUSE"])
+def test_a_misspelt_variable_is_refused(monkeypatch, variable):
+    monkeypatch.setenv(variable, "2")
+    with pytest.raises(BadInputError, match="settings"):
+        load_settings()
+
+
+def test_the_shipped_paper_config_is_found_from_any_folder():
+    assert load_settings(Path("configs/paper.toml")).frames.window == "consecutive"
+
+
+def test_every_setting_is_documented():
+    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
+    names = [
+        f"{section}.{name}"
+        for section, value in Settings()
+        if isinstance(value, Section)
+        for name in type(value).model_fields
+    ]
+    assert [name for name in names if f"`{name}`" not in page] == []

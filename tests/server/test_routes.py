@@ -1,0 +1,98 @@
+import io
+import json
+
+import PIL.Image
+import pytest
+
+from puzzlemate.images import decode_image, image_size
+from tests.server.wire import start_session
+
+
+def saved(picture, kind, **options):
+    output = io.BytesIO()
+    picture.save(output, kind, **options)
+    return output.getvalue()
+
+
+def upload(server, data, path="/api/puzzles", **form):
+    return server.http.post(path, files={"picture": ("../../box.JPG", data)}, data=form)
+
+
+PNG = saved(PIL.Image.new("RGBA", (400, 300), (255, 0, 0, 0)), "PNG")
+
+
+def test_a_puzzle_is_added_changed_printed_and_removed(server):
+    name = "<b>Robert'); DROP TABLE puzzles;--"
+    puzzle = upload(server, PNG, name=name, grid=" 3 X 4 ").json()
+    path = f"/api/puzzles/{puzzle['id']}"
+    assert (puzzle["name"], puzzle["rows"], puzzle["cols"]) == (name, 3, 4)
+    assert decode_image(server.http.get(f"{path}/picture").content).min() > 250
+    assert server.http.get(f"{path}/pdf").content.startswith(b"%PDF")
+    assert server.http.put(path, json={"name": "Plain", "grid": None}).json()["rows"] is None
+    assert server.http.get(f"{path}/pdf").status_code == 422
+    assert server.http.delete(path).status_code == 204
+    assert puzzle["id"] not in [listed["id"] for listed in server.get("/api/puzzles")]
+
+
+def test_a_box_photo_is_turned_upright_and_cropped(server):
+    exif = PIL.Image.Exif()
+    exif[0x0112] = 6
+    photo = saved(PIL.Image.new("RGB", (400, 200), "blue"), "JPEG", exif=exif)
+    assert len(upload(server, photo, "/api/puzzles/guess").json()["corners"]) == 4
+    puzzle = upload(server, photo, corners=json.dumps([[0, 0], [1, 0], [1, 0.25], [0, 0.25]])).json()
+    assert image_size(server.http.get(f"/api/puzzles/{puzzle['id']}/picture").content) == (200, 100)
+
+
+@pytest.mark.parametrize(
+    ("data", "form", "cause"),
+    [
+        (b"not a picture", {}, "not a readable picture"),
+        (PNG[:100], {}, "cut short"),
+        (PNG, {"grid": "many"}, "ROWSxCOLS"),
+        (PNG, {"corners": "[[0,0],[1,1],[1,0],[0,1]]"}, "cross"),
+        (PNG, {"corners": "top"}, "JSON"),
+        (saved(PIL.Image.new("1", (12_000, 12_000)), "PNG"), {}, "megapixels"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_upload_names_its_cause_and_adds_nothing(server, data, form, cause):
+    before = server.get("/api/puzzles")
+    response = upload(server, data, **form)
+    assert response.status_code in (413, 422)
+    assert cause in response.json()["detail"]
+    assert server.get("/api/puzzles") == before
+
+
+def test_a_missing_key_is_refused_before_a_session_exists(server):
+    before = server.get("/api/sessions")
+    response = server.http.post(
+        "/api/sessions", json={"puzzle_id": "p_reef", "assistant": "mllm", "model": "openai/gpt-5.2"}
+    )
+    assert "OPENAI_API_KEY" in response.json()["detail"]
+    assert server.get("/api/sessions") == before
+
+
+def test_mistakes_get_a_status_and_a_sentence(server):
+    control = f"/api/sessions/{start_session(server, start=False)}/control"
+    for response, status in (
+        (server.http.get("/api/sessions/none"), 404),
+        (server.http.get("/api/turns/none/frames/0"), 404),
+        (server.http.get("/api/nothing"), 404),
+        (server.http.get("/api/sessions?limit=0"), 422),
+        (server.http.post(control, json={"action": "explode"}), 422),
+        (server.http.post(control, json={"action": "wake"}), 409),
+        (server.http.post(control, content=b" " * 1_000_001), 413),
+    ):
+        assert (response.status_code, type(response.json()["detail"])) == (status, str)
+
+
+def test_notes_are_kept_during_and_after_a_session(server):
+    session_id = start_session(server)
+    for action, text in (("note", "sneezed"), ("stop", ""), ("note", "said it was fun")):
+        server.control(session_id, action, text)
+    notes = [event for event in server.detail(session_id)["events"] if event.get("kind") == "note"]
+    assert [(note["text"], note["by"]) for note in notes] == [
+        ("sneezed", "researcher"),
+        ("said it was fun", "researcher"),
+    ]
+    assert server.get("/health")["status"] == "ok"
