@@ -12,6 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from puzzlemate import events, images, media, monitor_protocol, protocol, server
 from puzzlemate.store import records
+from puzzlemate.vision.state import SURE
 
 
 class _Untitled(GenerateJsonSchema):
@@ -58,12 +59,13 @@ def _is_choice(value: object) -> bool:
     return get_origin(value) in (Literal, Union, UnionType)
 
 
-def _constants() -> dict[str, int | str]:
+def _constants() -> dict[str, float | str]:
     wire = {name: value for name, value in vars(protocol).items() if name.isupper() and isinstance(value, int | str)}
     return wire | {
         "SAMPLE_RATE": media.SAMPLE_RATE,
         "MAX_PIECES": media.MAX_PIECES,
         "MAX_FILE_BYTES": images.MAX_FILE_BYTES,
+        "SURE": SURE,
     }
 
 

@@ -5,6 +5,12 @@ const LONGEST_WAIT_MS = 4_000;
 /** A connection that lasted this long was sound, so the waits start again from the shortest. */
 const SOUND_AFTER_MS = 5_000;
 const CONNECT_TIMEOUT_MS = 10_000;
+/** Half a second of sound. With more than this unsent, the last frame has not left yet. */
+const FULL_BYTES = 16_000;
+/** A full buffer that has not shrunk for this long has a dead link behind it, which browsers take minutes to see. */
+const DEAD_AFTER_MS = 8_000;
+/** A longer gap between two looks at the buffer is the page's stall, not the link's. */
+const LONGEST_LOOK_MS = 300;
 const CLOSE_ABNORMAL = 1006;
 
 export interface SocketHandlers<In> {
@@ -20,6 +26,7 @@ export class Socket<In, Out extends object> {
   private timer?: number;
   private failures = 0;
   private openedAt = Infinity;
+  private backlog = { bytes: 0, at: 0, stuckMs: 0 };
 
   constructor(
     private readonly path: string,
@@ -28,18 +35,19 @@ export class Socket<In, Out extends object> {
     this.connect();
   }
 
-  get bufferedBytes() {
-    return this.socket?.bufferedAmount ?? 0;
+  /** Whether what was sent has left. Asked regularly, it also replaces a link that has died without closing. */
+  hasRoom() {
+    const [bytes, now] = [this.socket?.bufferedAmount ?? 0, performance.now()];
+    const stuck = bytes >= FULL_BYTES && bytes >= this.backlog.bytes;
+    const stuckMs = stuck ? this.backlog.stuckMs + Math.min(now - this.backlog.at, LONGEST_LOOK_MS) : 0;
+    this.backlog = { bytes, at: now, stuckMs };
+    if (stuckMs > DEAD_AFTER_MS) this.closed(CLOSE_ABNORMAL);
+    return bytes < FULL_BYTES;
   }
 
   /** Dropped unless connected: on these sockets a late message is worse than none. */
   send(message: Out, payload?: ArrayBuffer) {
     if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(encode(message, payload));
-  }
-
-  /** For a link that has died silently, which a browser takes minutes to notice. */
-  abandon() {
-    this.closed(CLOSE_ABNORMAL);
   }
 
   close() {
@@ -60,7 +68,7 @@ export class Socket<In, Out extends object> {
     };
     socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => this.handlers.onMessage(...decode<In>(data));
     socket.onclose = ({ code }) => this.closed(code);
-    this.timer = setTimeout(() => this.abandon(), CONNECT_TIMEOUT_MS);
+    this.timer = setTimeout(() => this.closed(CLOSE_ABNORMAL), CONNECT_TIMEOUT_MS);
   }
 
   private closed(code: number) {

@@ -51,6 +51,14 @@ export type TurnStatus =
     )
   | ("pending" | "cancelled" | "interrupted");
 
+export interface Adjudication {
+  /**
+   * @minItems 1
+   * @maxItems 100
+   */
+  runs: [string, ...string[]];
+  verdict: "right" | "wrong" | "unsure";
+}
 export interface Alarm {
   captured_s: number;
   produced_s: number;
@@ -64,6 +72,103 @@ export interface Alarm {
 export interface AudioHeader {
   type: "audio";
   captured_s: number;
+}
+export interface BenchFigure {
+  name: string;
+  caption: string;
+}
+export interface BenchItem {
+  id: string;
+  task: number;
+  camera: string;
+  puzzle: string;
+  truth: string;
+  paired: boolean;
+  session_id: string | null;
+  cloud_allowed: boolean;
+}
+export interface BenchLibrary {
+  runs: BenchRun[];
+  sets: BenchSet[];
+  problems: string[];
+}
+export interface BenchRun {
+  id: string;
+  name: string;
+  assistant: string;
+  suite: string;
+  data: string;
+  fingerprint: string;
+  planned: number;
+  created_at: string;
+}
+export interface BenchSet {
+  id: string;
+  name: string;
+  folder: string;
+  frozen: boolean;
+  version: number | null;
+  hash: string | null;
+  rendered: boolean;
+}
+export interface BenchReplies {
+  total: number;
+  replies: BenchReply[];
+}
+export interface BenchReply {
+  run: string;
+  question: string;
+  task: string;
+  camera: string | null;
+  condition: string;
+  media: ("picture" | "video")[];
+  prompt: string;
+  text: string;
+  raw_text: string | null;
+  error: string | null;
+  outcome: "right" | "wrong" | "unparsed" | "cut" | "error" | "unrated";
+  value: number | null;
+  answer: string;
+  truth: string;
+}
+export interface BenchResults {
+  suite: string;
+  title: string;
+  tables: ReportTable[];
+  figures: BenchFigure[];
+  notes: string[];
+}
+export interface ReportTable {
+  title: string;
+  headings: string[];
+  lines: ReportLine[];
+  note: string;
+}
+export interface ReportLine {
+  camera: string;
+  assistant: string;
+  source: "measured" | "baseline" | "published";
+  cells: ReportCell[];
+}
+export interface ReportCell {
+  text: string;
+  details: string[];
+  key: CellKey | null;
+}
+/**
+ * Selects the items behind a cell.
+ */
+export interface CellKey {
+  suite: string;
+  assistant: string;
+  camera: string | null;
+  task: string;
+  metric: string;
+}
+export interface BenchSetDetail {
+  set: BenchSet;
+  items: BenchItem[];
+  warnings: string[];
 }
 /**
  * `say` speaks `text` as the researcher's reply, `note` logs it, and `reopen` undoes a false "thank you".
@@ -91,6 +196,22 @@ export interface DeviceStatus {
   battery_percent: number | null;
   temperature_c: number | null;
   problem: string | null;
+}
+export interface Dispute {
+  reply: ReplyToRate;
+  verdicts: {
+    [k: string]: "right" | "wrong" | "unsure";
+  };
+}
+/**
+ * Nothing here tells which assistant or camera it came from.
+ */
+export interface ReplyToRate {
+  key: string;
+  task: number;
+  text: string;
+  truth: string;
+  verdict: ("right" | "wrong" | "unsure") | null;
 }
 export interface StatusChanged {
   captured_s: number;
@@ -273,11 +394,62 @@ export interface Playback {
   state: "started" | "finished" | "stopped";
   played_s: number;
 }
+export interface Health {
+  status: "ok";
+  sessions: number;
+}
 /**
  * The assistant was cut off: drop its queued sound.
  */
 export interface Hush {
   type: "hush";
+}
+export interface ItemGap {
+  /**
+   * @minItems 4
+   * @maxItems 4
+   */
+  box: [number, number, number, number];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  slot: [number, number];
+}
+export interface ItemProposal {
+  photo: string;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  size: [number, number];
+  pieces: ProposedPiece[];
+  cells: ProposedCell[];
+  puzzle_id: string;
+  session_id: string | null;
+  cloud_allowed: boolean;
+}
+export interface ProposedPiece {
+  /**
+   * @minItems 4
+   * @maxItems 4
+   */
+  box: [number, number, number, number];
+  slot: [number, number] | null;
+  right_way_round: boolean;
+}
+export interface ProposedCell {
+  /**
+   * @minItems 4
+   * @maxItems 4
+   */
+  box: [number, number, number, number];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  slot: [number, number];
+  empty: boolean;
 }
 /**
  * What a token may do.
@@ -289,6 +461,30 @@ export interface Link {
   label: string;
   created_at: string;
   revoked_at: string | null;
+}
+export interface NewBenchItem {
+  task: number;
+  in_words_too?: boolean;
+  camera: string;
+  puzzle_id: string;
+  pieces: [number, number, number, number][];
+  gaps: ItemGap[];
+  answer: boolean | number | number[];
+  board?: [number, number, number, number] | null;
+  pair_with?: string | null;
+  session_id?: string | null;
+  cloud_allowed?: boolean;
+}
+export interface NewBenchSet {
+  name: string;
+}
+export interface NewRater {
+  name: string;
+  /**
+   * @minItems 1
+   * @maxItems 100
+   */
+  runs: [string, ...string[]];
 }
 export interface NewSession {
   puzzle_id: string;
@@ -327,6 +523,40 @@ export interface PuzzleRecord {
   width: number;
   height: number;
   created_at: string;
+}
+export interface RaterLink {
+  id: string;
+  name: string;
+  url: string;
+  path: string;
+  rated: number;
+  total: number;
+}
+export interface RaterPair {
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  raters: [string, string];
+  kappa: number | null;
+  replies: number;
+}
+export interface RaterQueue {
+  rater: string;
+  replies: ReplyToRate[];
+}
+export interface RaterVerdict {
+  rater: string;
+  verdict: "right" | "wrong" | "unsure";
+}
+export interface RatingStatus {
+  total: number;
+  rated: number;
+  links: RaterLink[];
+  alpha: number | null;
+  rated_twice: number;
+  pairs: RaterPair[];
+  disputes: Dispute[];
 }
 export interface Refusal {
   type: "error";
@@ -419,3 +649,4 @@ export const CLOSE_FLOODING = 4429;
 export const SAMPLE_RATE = 16000;
 export const MAX_PIECES = 2000;
 export const MAX_FILE_BYTES = 100000000;
+export const SURE = 0.8;

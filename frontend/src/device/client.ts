@@ -8,11 +8,6 @@ import { declareVoiceCall, deviceName, keepAwake, watchBattery } from "./platfor
 import { type DeviceProblem, FINAL_CLOSES } from "./problems";
 import { Speaker } from "./speaker";
 
-/** Half a second of sound. With more than this unsent, the last frame has not left yet. */
-const FULL_BUFFER_BYTES = 16_000;
-/** A buffer that stays full for this long has a dead link behind it. */
-const STALLED_S = 8;
-
 export interface DeviceState {
   phase: "off" | "asking" | "connecting" | "connected" | "reconnecting";
   /** The last that the server told. */
@@ -31,7 +26,6 @@ export class DeviceClient extends Store<DeviceState> {
   private speaker?: Speaker;
   private connection?: AbortController;
   private batteryPercent: number | null = null;
-  private drainedS = 0;
 
   constructor() {
     super(OFF);
@@ -116,9 +110,8 @@ export class DeviceClient extends Store<DeviceState> {
   }
 
   private startCapture() {
-    this.drainedS = deviceClockS();
     return new Capture({
-      wantsFrame: () => this.hasRoom(),
+      wantsFrame: () => this.socket?.hasRoom() ?? false,
       onFrame: (jpeg, captured_s) =>
         this.socket?.send({ type: "frame", captured_s, gaze_xy: null, fingertip_xy: null }, jpeg),
       onAudio: (pcm, captured_s, dbfs) => {
@@ -126,18 +119,10 @@ export class DeviceClient extends Store<DeviceState> {
         this.update({ dbfs });
       },
       onProblem: (problem) => {
-        this.drainedS = deviceClockS();
         this.update({ capturing: !problem, problem, dbfs: null });
         this.sendStatus();
       },
     });
-  }
-
-  private hasRoom() {
-    const hasRoom = (this.socket?.bufferedBytes ?? 0) < FULL_BUFFER_BYTES;
-    if (hasRoom) this.drainedS = deviceClockS();
-    else if (deviceClockS() - this.drainedS > STALLED_S) this.socket?.abandon();
-    return hasRoom;
   }
 
   private sendStatus() {

@@ -51,7 +51,7 @@ function NewSessionForm({ puzzles, firstChoice }: { puzzles: PuzzleRecord[]; fir
         <select value={assistant} onChange={(event) => setAssistant(event.target.value as AssistantName)}>
           {Object.entries(ASSISTANT).map(([value, { text }]) => (
             <option key={value} value={value}>
-              {text} ({value})
+              {value}: {text}
             </option>
           ))}
         </select>

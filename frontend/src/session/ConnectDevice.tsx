@@ -6,7 +6,7 @@ import type { DeviceLinkInfo } from "../api/types.gen";
 import { useOwnCamera } from "../device/useOwnCamera";
 import { Button, CopyText, ErrorNotice, Loaded } from "../ui";
 
-const SOURCES = { aria1: "Aria Gen 1", aria2: "Aria Gen 2", gopro: "GoPro", webcam: "Webcam" };
+const SOURCES = { aria1: "Aria Gen 1", aria2: "Aria Gen 2", "gopro:SERIAL": "GoPro", webcam: "Webcam" };
 
 interface ConnectProps {
   sessionId: string;
@@ -91,6 +91,7 @@ function CaptureCommand({ url }: { url: string }) {
         </select>
       </div>
       <CopyText text={`puzzlemate capture --source ${source} --link "${url}"`} label="the command" />
+      {source.endsWith("SERIAL") && <p className="small muted">Put the camera's serial number in place of SERIAL.</p>}
     </section>
   );
 }

@@ -95,7 +95,5 @@ function OpenQuery({ feed, firstOne, ended }: { feed: Feed; firstOne: boolean; e
   }
   if (!firstOne) return null;
   if (ended) return <Empty title="Nothing was asked" />;
-  return (
-    <Empty title="No question yet">Each one begins with “hey PuzzleMate”: “…which piece should I try next?”</Empty>
-  );
+  return <Empty title="No question yet">Such as: “Hey PuzzleMate, which piece should I try next?”</Empty>;
 }

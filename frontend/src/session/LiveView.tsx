@@ -38,9 +38,11 @@ function usePreviews(feed: Feed) {
     if (!preview) return;
     async function draw(jpeg: Blob) {
       const bitmap = await createImageBitmap(jpeg);
-      const { width, height } = bitmap;
-      if (ref.current) Object.assign(ref.current, { width, height }).getContext("2d")?.drawImage(bitmap, 0, 0);
-      bitmap.close();
+      const canvas = ref.current;
+      if (!canvas) return bitmap.close();
+      if (canvas.width !== bitmap.width) canvas.width = bitmap.width;
+      if (canvas.height !== bitmap.height) canvas.height = bitmap.height;
+      canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
     }
     const next = () => feed.seen();
     draw(preview.jpeg).then(next, next);

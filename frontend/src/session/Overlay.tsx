@@ -1,6 +1,4 @@
-import type { Findings, SeenPiece } from "../api/types.gen";
-
-const SURE = 0.8;
+import { type Findings, type SeenPiece, SURE } from "../api/types.gen";
 
 /** From 1, as the spoken answers count. */
 const slotName = ([row, col]: [number, number]) => `${row + 1},${col + 1}`;

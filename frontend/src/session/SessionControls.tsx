@@ -10,7 +10,8 @@ export function SessionControls({ session }: { session: SessionRecord }) {
   const [stopping, setStopping] = useState(false);
   const ended = session.status === "ended";
   const running = session.status === "running";
-  const canReopen = ended && session.kind === "live";
+  const thanked = !running && session.end_reason === "thank_you";
+  const canReopen = (ended || thanked) && session.kind === "live";
   const toggle = () => mutate({ action: running ? "pause" : "start" });
   const reopen = () => mutate({ action: "reopen" });
   const askToStop = () => setStopping(true);
@@ -24,7 +25,7 @@ export function SessionControls({ session }: { session: SessionRecord }) {
     <>
       {canReopen && (
         <Button icon={Undo2} shortcut="U" busy={isPending} onClick={reopen}>
-          {session.end_reason === "thank_you" ? "Undo “thank you”" : "Reopen"}
+          {thanked ? "Undo “thank you”" : "Reopen"}
         </Button>
       )}
       {!ended && (

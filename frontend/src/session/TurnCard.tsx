@@ -23,7 +23,7 @@ export const TurnCard = memo(function TurnCard({ turn, overlay = false }: { turn
           <LabelBadge label={TURN_STATUS[turn.status]} />
         </span>
       </header>
-      {turn.query && <q className="query">{turn.query_raw.trim() || turn.query}</q>}
+      {turn.query && <q className="query">{readableQuery(turn)}</q>}
       <Frames turn={turn} overlay={overlay} />
       <Answer turn={turn} />
       {turn.error && <p className="small failure">{turn.error}</p>}
@@ -36,6 +36,15 @@ export const TurnCard = memo(function TurnCard({ turn, overlay = false }: { turn
     </article>
   );
 });
+
+/** The query with the transcript's capitals and punctuation, but without the wake phrase. */
+function readableQuery({ query, query_raw }: Turn) {
+  const letters = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  const words = query_raw.trim().split(/\s+/);
+  return (
+    words.map((_, first) => words.slice(first).join(" ")).find((tail) => letters(tail) === letters(query)) ?? query
+  );
+}
 
 function Answer({ turn }: { turn: Turn }) {
   const { answer, heard } = turn;

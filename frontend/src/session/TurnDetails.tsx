@@ -12,6 +12,7 @@ export function TurnDetails({ turn }: { turn: Turn }) {
       <Facts
         rows={{
           Assistant: describeAssistant(turn),
+          "Raw transcript": turn.query_raw,
           "Query as used": turn.query,
           Generated: turn.answer,
           Heard: turn.playback === "pending" ? "Not known yet" : turn.heard || "Nothing",

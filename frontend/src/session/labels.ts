@@ -46,20 +46,22 @@ export const PLAYBACK: Partial<Record<Api.PlaybackOutcome, Label>> = {
 };
 
 export const ALARM: Record<Api.AlarmKind, string> = {
-  device: "No device",
+  device: "Device",
   video: "No picture",
   audio: "No sound",
   storage: "Cannot save",
 };
 
 export const ASSISTANT: Record<Api.AssistantName, { text: string; hint: string }> = {
-  local: { text: "Local", hint: "The vision engine and its own words. No frame leaves this computer." },
-  grounded: { text: "Grounded", hint: "A language model that is handed the engine's findings." },
-  mllm: { text: "Model alone", hint: "A multimodal model that gets the frames and the picture, and no more." },
+  local: { text: "our vision engine", hint: "It needs no key, and no frame leaves this computer." },
+  grounded: { text: "the engine and a model", hint: "A language model that is handed the engine's findings." },
+  mllm: { text: "a model alone", hint: "A multimodal model that gets the frames and the picture, and no more." },
 };
 
 const END_REASON: Record<string, string> = {
   thank_you: "The wearer said “thank you”",
+  stopped: "Stopped on request",
+  interrupted: "Its process stopped first",
   end_of_input: "The recording ran out",
 };
 

@@ -1,0 +1,35 @@
+import type { Turn } from "../api/types.gen";
+
+export function aTurn(change: Partial<Turn> = {}): Turn {
+  return {
+    id: "t1",
+    session_id: "s1",
+    number: 1,
+    asked_at: "2026-01-01T10:00:00Z",
+    query: "what next",
+    query_raw: "What next?",
+    follow_up: false,
+    assistant: "local",
+    status: "ok",
+    frame_sequence_id: "f1",
+    frame_times_s: [1, 1.5, 2, 2.5, 3],
+    model: null,
+    prompt: null,
+    prompt_version: null,
+    raw_reply: null,
+    answer: "Take the red piece. It goes top left.",
+    heard: "Take the red piece. It goes top left.",
+    playback: "played",
+    error: null,
+    tokens: { input: null, output: null, reasoning: null },
+    findings: null,
+    speculated: false,
+    speech_start_s: 1,
+    speech_end_s: 3,
+    query_end_s: 6,
+    first_audio_s: 6.25,
+    playback_end_s: 9,
+    stage_ms: {},
+    ...change,
+  };
+}
