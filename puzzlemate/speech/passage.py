@@ -16,12 +16,15 @@ Outcome = Opening | Thanked | Ignored
 _GAP_S = 1.0
 """Silence that ends a passage."""
 _LEAD_IN_GAP_S = 2.0
+"""The same after words such as "hey", "okay" or "you say", which change the meaning of the next."""
 _SENTENCE_GAP_S = 0.45
 _LOOK_EVERY_S = 2.0
 _OVERLAP_S = 2.5
+"""Between windows on unbroken speech; longer than any wake phrase."""
 _LONGEST_THANKS_S = 4.0
 _ECHO_WINDOW_S, _ECHO_LOOK_EVERY_S = 3.2, 1.0
 _ECHO_TAIL_S = 0.5
+"""Speech that outlasts the answer by more than this may be the wearer's."""
 _ECHO_HANDOVER_S = 1.8
 
 
@@ -40,7 +43,7 @@ class Passage:
         self._thanks: str | None = None
 
     @property
-    def is_echo(self) -> bool:
+    def _is_echo(self) -> bool:
         return not self._follows_echo and self._own.overlaps(self.start_s)
 
     def step(self, follow_up_until_s: float) -> Outcome | None:
@@ -50,7 +53,7 @@ class Passage:
             self._follows_echo = False
         if self._thanks and self._resting and self._own.speaking:
             return Thanked(ear.now_s, self._thanks)
-        if self.is_echo:
+        if self._is_echo:
             return self._watch_echo()
         if ear.speech_end_s > self._heard_to_s:
             return self._watch(follow_up=self.start_s < follow_up_until_s)
@@ -71,7 +74,8 @@ class Passage:
         if ear.stopped:
             due = ear.can_spare_look or (ear.can_look and ear.quiet_s >= _SENTENCE_GAP_S)
         else:
-            due = ear.can_spare_look and ear.quiet_s == 0 and ear.now_s - self._looked_s >= _LOOK_EVERY_S
+            wanted = (self._wake_by_text or follow_up) and ear.now_s - self._looked_s >= _LOOK_EVERY_S
+            due = wanted and ear.can_spare_look and ear.quiet_s == 0
         if not (due or full):
             return None
         opening = self._read(ear.look(self._window_s), follow_up)
@@ -130,7 +134,7 @@ class Passage:
         if not self._wake_by_text:
             return None
         transcript, may_echo = look.transcript, self._own.may_echo(self.start_s)
-        for wake in find_wakes(transcript, finished=self._ear.stopped, anywhere=self.is_echo or self._follows_echo):
+        for wake in find_wakes(transcript, finished=self._ear.stopped, anywhere=self._is_echo or self._follows_echo):
             if not (may_echo and self._own.said_wake(wake.rest)):
                 start_s = max(self.start_s, min(look.word_start_s(wake.first), self._ear.speech_end_s))
                 return Opening(start_s, has_wake_phrase=True, look=look, first_word=wake.first)

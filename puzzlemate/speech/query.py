@@ -16,6 +16,7 @@ _QUESTION_WAIT_S = 8.0
 _PARTIAL_EVERY_S = 1.8
 _SETTLE_AFTER_S = 5.0
 _SLOW_STOP_S = 0.6
+"""The stop that is waited for once the CPU allowance is spent."""
 _HESITATION_S = 1.0
 
 
@@ -71,6 +72,7 @@ class OpenQuery:
 
     def step(self) -> list[Heard]:
         """Call after each frame, until Closed, Thanked or Ignored."""
+        self._over_echo |= self._own.speaking
         if self._ear.speech_end_s > self._heard_to_s:
             self._follow_speech()
         if self._is_over():
@@ -95,14 +97,14 @@ class OpenQuery:
         if self._resting:
             self._resume()
         if ear.stopped and (ear.can_spare_look or ear.quiet_s >= _SLOW_STOP_S or (not self.follow_up and ear.can_look)):
-            self._read(ear.look(self._window_s))
+            self._transcribe()
             self._pause()
         elif ear.now_s - self._window_s >= LONGEST_WINDOW_S and not ear.stopped:
             cut_s = ear.quietest_moment_s(within_s=1.5)
-            self._read(ear.look(self._window_s, cut_s))
+            self._transcribe(cut_s)
             self._settle(cut_s)
         elif ear.quiet_s == 0 and ear.can_spare_look and ear.now_s - self._looked_s >= _PARTIAL_EVERY_S:
-            self._read(ear.look(self._window_s))
+            self._transcribe()
 
     def _resume(self) -> None:
         ear = self._ear
@@ -119,23 +121,36 @@ class OpenQuery:
         self._settled, self._latest = self._text, _Text()
         self._window_s, self._wake_in_window = next_window_s, False
 
+    def _transcribe(self, to_s: float | None = None) -> None:
+        """A follow-up that turns out to hold the wake phrase starts again from there."""
+        ear = self._ear
+        look = ear.look(self._window_s, to_s)
+        wake = next(find_wakes(look.transcript, finished=ear.stopped), None) if self.follow_up else None
+        if not wake or (self._own.may_echo(self._window_s) and self._own.said_wake(wake.rest)):
+            self._read(look)
+            return
+        self._events.append(Woke(ear.now_s))
+        self.follow_up, self._wake_in_window, self._settled = False, True, _Text()
+        self._start_s = min(look.word_start_s(wake.first), ear.speech_end_s)
+        self._window_s = self._start_s - PRE_ROLL_S
+        self._read(look, wake.first)
+
     def _read(self, look: Look, first_word: int = 0) -> None:
-        transcript = look.transcript
-        if self.follow_up and (wake := next(find_wakes(transcript, finished=self._ear.stopped), None)):
-            self._events.append(Woke(self._ear.now_s))
-            self.follow_up, self._wake_in_window, self._settled = False, True, _Text()
-            first_word, self._start_s = wake.first, min(look.word_start_s(wake.first), self._ear.speech_end_s)
-            self._window_s = self._start_s - PRE_ROLL_S
-        words = transcript.words[first_word:]
-        wake = known_wake(transcript, first_word) if self._wake_in_window else repeated_wake(words)
+        words = look.transcript.words[first_word:]
+        wake = known_wake(look.transcript, first_word) if self._wake_in_window else repeated_wake(words)
         raw, question = ([*wake.phrase, *wake.rest], wake.rest) if wake else (words, words)
-        if self._over_echo and question and not opens_request(question) and self._own.said(question):
+        if self._over_echo and question and self._is_own(question):
             raw, question = raw[: -len(question)], []
         self._latest, self._sure = _Text(raw, question), look.transcript.sure
         self._looked_s, self._ms = self._ear.now_s, look.ms
         if (partial := as_written(self._text.raw)) != self._partial:
             self._partial = partial
             self._events.append(Partial(self._ear.now_s, partial))
+
+    def _is_own(self, question: Sequence[Word]) -> bool:
+        """An interrupted answer's echo trails into the query. A wearer may repeat a request that it suggested."""
+        is_request = opens_request(question) or sounds_complete(question)
+        return self._own.said(question) and (self._own.speaking or not is_request)
 
     def _pause(self) -> None:
         self._heard_to_s, self._resting = self._ear.speech_end_s, True
@@ -163,7 +178,7 @@ class OpenQuery:
     def _end(self) -> None:
         now_s = self._ear.now_s
         if not self._resting:
-            self._read(self._ear.look(self._window_s))
+            self._transcribe()
             self._pause()
         if self._paused:
             self._events.append(Closed(now_s, self._paused))

@@ -3,7 +3,7 @@ import pytest
 
 from puzzlemate.media import AudioChunk
 from puzzlemate.speech import Closed, Partial, Paused, Thanked, Woke
-from tests.speech.scripted import NOISE, WORD_S, Room
+from tests.speech.scripted import NOISE, STEP, WORD_S, Room
 
 ASK = "Hey PuzzleMate, where does this piece go?"
 QUESTION = "where does this piece go"
@@ -203,8 +203,31 @@ def test_a_follow_up_may_tread_on_the_answers_heels(echo, gap_s):
     assert Room().answer(echo=echo).wait(gap_s).say("Which piece is next?").wait(4).queries == ["which piece is next"]
 
 
+def test_a_notice_spoken_into_an_open_query_is_not_the_question():
+    room = Room().say("Hey PuzzleMate.").wait(1).answer("Thank you.", echo=True).wait(10)
+    assert room.story == ["Woke", "no_question"]
+
+
+def test_an_interrupted_answers_tail_is_not_the_question():
+    room = Room()
+    room.listener.speaking("Take the blue piece and turn it round.")
+    room.say("Take the blue hey PuzzleMate, and turn it").wait(2).say("Where does this piece go?").wait(4)
+    assert room.queries == [QUESTION]
+
+
 def test_the_wearer_may_repeat_the_answers_last_word():
     assert Room().answer("When it is in, say next.", echo=True).wait(0.5).say("Next.").wait(4).queries == ["next"]
+
+
+def test_a_wake_model_replaces_the_text_rule_and_spares_whisper():
+    class Spotter:
+        def spots(self, frame):
+            return round(frame[-1] / STEP) == 30  # the thirtieth word
+
+    room = Room(spotter=Spotter()).say(f"{ASK} {CHATTER} {CHATTER} and so on.").wait(3)
+    assert (room.story, len(room.transcribed_s)) == (["no_wake_phrase"], 0)
+    assert room.say(ASK).wait(4).queries == [QUESTION]
+    assert room.say("Thank you.").wait(3).story[-1] == "Thanked"
 
 
 def test_a_forced_wake_makes_the_next_speech_a_query():
