@@ -58,10 +58,10 @@ class LocalAssistant:
         try:
             reply = await self._reply(request, memory)
         except BadInputError as error:
-            reply = self._failure(_NO_REFERENCE, "error", memory, str(error))
+            reply = self._failure(_NO_REFERENCE, "error", request, memory, str(error))
         except Exception as error:  # The wearer must hear of any failure; silence would leave them waiting.
             _log.exception("The local assistant failed.")
-            reply = self._failure(_FAILED, "error", memory, f"{type(error).__name__}: {error}")
+            reply = self._failure(_FAILED, "error", request, memory, f"{type(error).__name__}: {error}")
         if reply.text:
             yield reply.text
         yield reply
@@ -73,7 +73,7 @@ class LocalAssistant:
         question = guidance.understand(request.query, request.follow_up)
         if question.intent is guidance.Intent.MUSING:
             return Reply("", "ignored", memory)
-        notes = memory.guidance if isinstance(memory.guidance, guidance.Notes) else guidance.Notes()
+        notes = _notes(memory)
         if question.intent is guidance.Intent.REPEAT and memory.exchanges:
             last = memory.exchanges[-1]  # Not always in the notes: `grounded` speaks a model's words.
             notes = replace(notes, said=last.meant or last.answer)
@@ -88,7 +88,7 @@ class LocalAssistant:
         decoded = _decode(request.frames)
         if not decoded:
             cause = "No frame could be decoded." if request.frames else "The camera sent no frames."
-            return self._failure(_NO_PICTURE, "no_picture", memory, cause)
+            return self._failure(_NO_PICTURE, "no_picture", request, memory, cause)
         indices, images = list(decoded), list(decoded.values())
         attention = [request.frames[index].attention for index in indices]
         state = self._engine_for(request.puzzle).watch(images, attention, notes.seen)
@@ -98,9 +98,14 @@ class LocalAssistant:
         seen = replace(state, frame_index=indices[state.frame_index])
         return replace(_reply_with(answer, request, memory), seen=seen, stage_ms={"vision": vision_ms})
 
-    def _failure(self, words: str, status: AnswerStatus, memory: Memory, error: str) -> Reply:
-        """The memory stays as it was, so a plan goes on once the fault has passed."""
-        return Reply(cut_to_tokens(words, self._max_tokens), status, memory, error=error)
+    def _failure(self, words: str, status: AnswerStatus, request: Request, memory: Memory, error: str) -> Reply:
+        """The notes stay as they were, so a plan goes on once the fault has passed."""
+        answer = guidance.Answer(cut_to_tokens(words, self._max_tokens), _notes(memory))
+        return replace(_reply_with(answer, request, memory), status=status, error=error)
+
+
+def _notes(memory: Memory) -> guidance.Notes:
+    return memory.guidance if isinstance(memory.guidance, guidance.Notes) else guidance.Notes()
 
 
 def _decode(frames: Sequence[Frame]) -> dict[int, Image]:

@@ -30,7 +30,9 @@ def progress(question: Question, scene: Scene, notes: Notes) -> Draft:
             notes, join(f"At least {tally}", unseen, wrong, scene.board_request()), join(f"At least {tally}", unseen)
         )
     percent = min(99, max(round(100 * placed / total), min(placed, 1)))
-    return say(notes, join(tally, f"That is {percent} percent, with {total - placed} to go.", wrong), tally)
+    return say(
+        notes, join(_not_yet(question), tally, f"That is {percent} percent, with {total - placed} to go.", wrong), tally
+    )
 
 
 def count(question: Question, scene: Scene, notes: Notes) -> Draft:
@@ -53,7 +55,9 @@ def count(question: Question, scene: Scene, notes: Notes) -> Draft:
     if not topic.has_place and (scene.complete or (question.says("placed|done|put") and not question.says("be|to"))):
         return progress(question, scene, notes)
     tally = f"{sum(slot in scene.placed for slot in slots)} of {len(slots)} are placed." if len(slots) > 1 else ""
-    return say(notes, join(_left(scene, slots, noun, topic), tally), _left(scene, slots, noun, topic))
+    open_ = any(scene.cells[slot] in ("empty", "wrong") for slot in slots)
+    verdict = _not_yet(question) if open_ else ""
+    return say(notes, join(verdict, _left(scene, slots, noun, topic), tally), _left(scene, slots, noun, topic))
 
 
 def gaps(question: Question, scene: Scene, notes: Notes) -> Draft:
@@ -105,6 +109,11 @@ def spares(question: Question, scene: Scene, notes: Notes) -> Draft:
     piece = min(odd[:10], key=lambda one: (not (name := scene.names.name(one)).clear, name.effort))
     which = f"{'One' if len(odd) > 1 else 'It'} is {scene.names.name(piece).text}."
     return say(replace(notes, focus=piece), join(_odd_pieces(scene), which), _odd_pieces(scene))
+
+
+def _not_yet(question: Question) -> str:
+    asks_if_over = question.says(r"^(?:am|are|is|have|did) .*(?:done|finish(?:ed)?|completed?|solved)")
+    return "Not yet." if asks_if_over and not question.says("nearly|almost|half|halfway|close|any") else ""
 
 
 def _left(scene: Scene, slots: list[Slot], noun: str, topic: Topic) -> str:

@@ -39,7 +39,8 @@ def next_step(question: Question, scene: Scene, notes: Notes) -> Draft:
         return give(scene, notes, planner.easiest(scene, pieces, notes.passed), "Good." if done else "")
     if notes.tellings == 0 and question.intent is not Intent.SKIP:
         return give(scene, notes, last)
-    moving_on = question.intent in (Intent.GO_ON, Intent.SKIP) or notes.tellings >= _MAX_TELLINGS
+    on_their_word = question.intent is Intent.DONE and last.slot is None
+    moving_on = question.intent in (Intent.GO_ON, Intent.SKIP) or on_their_word or notes.tellings >= _MAX_TELLINGS
     if moving_on and (others := [piece for piece in pieces if piece is not last]):
         notes = replace(notes, passed=(*notes.passed, last)[1 - len(pieces) :])
         opening = "That gap is still open." if done is False and question.intent is not Intent.SKIP else ""

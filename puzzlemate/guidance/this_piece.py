@@ -175,7 +175,8 @@ def _neighbour(question: Question, scene: Scene, notes: Notes, piece: Piece, nam
     slot = scene.slot_of(piece)
     joining = [other for other in scene.wanted() if slot is not None and other.slot in neighbours(slot)]
     if not joining:
-        return _where(question, scene, notes, piece, naming, "I see no loose piece that joins it." if slot else "")
+        lack = "I see no loose piece that joins it." if slot else "I can't tell what joins it."
+        return say(replace(notes, focus=piece), join(naming, lack, goes(scene, piece)), join(naming, lack))
     other = min(joining, key=lambda one: (one.confidence < SURE, math.dist(one.xy, piece.xy)))
     sure = min(piece.confidence, other.confidence) >= SURE
     joins = f"{'It' if sure else 'I think it'} joins {scene.names.name(other).text}."

@@ -99,7 +99,8 @@ async def test_damaged_frames_are_left_out_and_indices_still_match_the_request()
 )
 async def test_a_failure_is_worded_and_logged(assistant, words, cause):
     reply = await ask(assistant, "what next")
-    assert (reply.status, reply.memory) == ("error", Memory())
+    assert reply.status == "error"
+    assert (await ask(assistant, "say that again", reply.memory)).text == reply.text
     assert words in reply.text
     assert cause in reply.error
 

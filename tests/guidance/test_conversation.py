@@ -160,6 +160,12 @@ def test_the_wrong_piece_in_hand_is_corrected():
     assert talk.notes.focus == CORNER
 
 
+def test_it_names_the_loose_piece_that_joins_this_one():
+    state = table(replace(CORNER, handling="held"), piece(1100, 400, (0, 1), colour=RED), INNER)
+    assert Talk(state)("what goes next to this piece").endswith("It joins the mostly red piece.")
+    assert "I see no loose piece that joins it." in Talk(THREE)("do these two fit together")
+
+
 def test_the_piece_for_the_gap_pointed_at():
     assert "top left corner" in Talk(THREE)("which piece goes here", pointing=THREE.board.centres[0, 0])
 
@@ -168,6 +174,12 @@ def test_the_piece_for_the_gap_pointed_at():
     ("question", "answer"),
     [
         ("how much of the puzzle is done", "45 of 48 pieces are placed. That is 94 percent, with 3 to go."),
+        ("am i done", "Not yet. 45 of 48 pieces are placed. That is 94 percent, with 3 to go."),
+        ("is the top row complete", "Not yet. Two pieces are left there. 6 of 8 are placed."),
+        (
+            "where are the gaps",
+            "I see three gaps. One is in the top left corner. Another is in the top row, beside the right corner.",
+        ),
         ("how many pieces are left", "Three pieces are left. 45 of 48 are placed."),
         ("how many edge pieces are left", "Two edge pieces are left, counting corners. 22 of 24 are placed."),
         ("how many corners are missing", "One corner piece is left. 3 of 4 are placed."),
