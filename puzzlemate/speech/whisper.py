@@ -84,7 +84,7 @@ class Whisper:
         return self._model.encode(self._storage.from_array(np.ascontiguousarray(features[None], np.float32)))
 
     def _special(self, *names: str) -> list[int]:
-        return [self._tokenizer.token_to_id(name) for name in names]
+        return [token for name in names if (token := self._tokenizer.token_to_id(name)) is not None]
 
 
 class WhisperTranscript:
