@@ -118,6 +118,7 @@ class _Inbox:
 
 
 def _drive(camera: Camera, microphone: Microphone | None, port: Port) -> None:
+    port.send(DeviceStatus())
     with Sink(port, spare_microphone=HostMicrophone()) as sink:
         if microphone:
             sink.use_microphone(microphone)

@@ -86,10 +86,10 @@ def open_media(path: Path) -> InputContainer:
 
 def upright(frame: av.VideoFrame, aspect: Fraction | None) -> Image:
     """As a player shows it: with square pixels, and turned by the rotation tag."""
-    image = frame.to_ndarray(format="bgr24")
+    image = cast(Image, frame.to_ndarray(format="bgr24"))
     if aspect and aspect != 1 and 1 / 3 < aspect < 3:
-        image = cv2.resize(image, None, fx=float(max(aspect, 1)), fy=float(max(1 / aspect, 1)))
-    return cast(Image, np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90))))
+        image = cast(Image, cv2.resize(image, None, fx=max(float(aspect), 1), fy=max(1 / float(aspect), 1)))
+    return np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
 
 
 def chapters_from(first: Path) -> list[Path]:

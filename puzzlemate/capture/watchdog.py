@@ -9,18 +9,23 @@ from puzzlemate.protocol import DeviceStatus
 QUIET_S = 2.0
 """Under three seconds, so that the cause reaches the monitor before its alarm does."""
 GIVE_UP_S = 8.0
+_LAUNCH_S = 60.0
 _MUTED = "The microphone gives pure silence. Unmute it, let this terminal use it, or choose another with --microphone."
 
 
 class Watchdog:
     def __init__(self, symptoms: Symptoms, now_s: float) -> None:
-        self._symptoms, self._started_s = symptoms, now_s
+        self._symptoms = symptoms
+        self._launched_s: float | None = None
+        """When the driver first spoke. A busy machine's time to load it is not the device's fault."""
         self._reported = DeviceStatus()
         self._first_frame_s: float | None = None
         self._frame_s = self._sound_s = now_s
         self._heard_any = self._heard_signal = False
 
     def notice(self, item: Captured, now_s: float) -> None:
+        if self._launched_s is None:
+            self._launched_s = now_s
         if isinstance(item, Frame):
             self._frame_s = now_s
             if self._first_frame_s is None:
@@ -39,7 +44,8 @@ class Watchdog:
     def _diagnosis(self, now_s: float) -> str | None:
         unseen_s, unheard_s = now_s - self._frame_s, now_s - self._sound_s
         if self._first_frame_s is None:
-            if unseen_s > self._symptoms.start_s:
+            launched_s = self._frame_s + _LAUNCH_S if self._launched_s is None else self._launched_s
+            if now_s - launched_s > self._symptoms.start_s:
                 raise UnavailableError(f"No picture has come. {self._symptoms.no_first_picture}")
             waiting = f"Starting the camera. If no picture comes: {self._symptoms.no_first_picture}"
             return waiting if unseen_s > QUIET_S else None

@@ -73,9 +73,11 @@ def test_a_quiet_camera_is_explained_within_three_seconds_and_restarted_later(wa
 
 def test_a_camera_has_its_start_time_before_it_is_given_up(watchdog):
     assert watchdog.status(1).problem is None
-    assert "Open the port" in watchdog.status(14).problem
+    assert "Open the port" in watchdog.status(20).problem
+    watchdog.notice(DeviceStatus(), 20)
+    assert "Open the port" in watchdog.status(34).problem
     with pytest.raises(UnavailableError, match="No picture has come"):
-        watchdog.status(16)
+        watchdog.status(36)
 
 
 def test_missing_muted_and_lost_sound_are_told_apart(watchdog):

@@ -268,10 +268,9 @@ class Gen2Server:
         began_s, glasses, provider = time.monotonic(), self._glasses, self._glasses.provider()
         device = provider.get_device_calibration()
         view, pinhole, corner = glasses.fisheye_view(device.get_camera_calib(RGB), on_its_side=False)
-        gaze_xy = glasses.room.gaze_xy()
 
         def deliver(record):
-            if gaze_xy:
+            if gaze_xy := glasses.room.gaze_xy():
                 receiver.eye_gaze_callback(_gaze_at(corner + gaze_xy, pinhole, device, record.capture_timestamp_ns))
             receiver.rgb_callback(SimpleNamespace(to_numpy_array=lambda: view), record)
 

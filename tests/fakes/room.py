@@ -45,14 +45,18 @@ def ticks(period_s, stop):
 class Room:
     folder: Path
 
-    def arrange(self, view, gaze_xy=None):
+    def arrange(self, view):
         self.folder.mkdir(exist_ok=True)
         cv2.imwrite(str(self.folder / "view.png"), view)
-        (self.folder / "gaze.json").write_text(json.dumps(gaze_xy))
+        self.look_at(None)
         return self
 
     def view(self):
         return cv2.imread(str(self.folder / "view.png"))
+
+    def look_at(self, xy):
+        (self.folder / "glance.json").write_text(json.dumps(xy))
+        (self.folder / "glance.json").replace(self.folder / "gaze.json")
 
     def gaze_xy(self):
         return json.loads((self.folder / "gaze.json").read_text())

@@ -1,0 +1,156 @@
+"""Each live source, from its nearest stand-in, carries a spoken question through a real server to its answer."""
+
+import asyncio
+import json
+from contextlib import asynccontextmanager, closing
+
+import cv2
+import pytest
+
+from puzzlemate.capture import DeviceLink, open_recording, run_capture
+from puzzlemate.capture.spec import open_source, open_speaker
+from puzzlemate.cli import replay
+from puzzlemate.images import image_size, read_image
+from puzzlemate.media import Frame
+from tests.capture.support import GEN1, GEN1_SILENT, GEN2, eventually, glasses, needs_aria, sound
+from tests.fakes.cameras import FakeGoPro, FakeRtmpSender, FakeRtspCamera, FakeWebcam
+from tests.fakes.session_server import ScriptedSpeaker
+from tests.live_server import LiveServer, wait_for
+from tests.support import shared
+
+REFERENCE, PHOTO = "cases/real/dolphin4/reference.jpg", "cases/real/dolphin4/board.jpg"
+THIS_PIECE, WHICH_PIECE = "samples/speech/query_00.flac", "samples/speech/query_01.flac"
+VIEW = (1280, 960)
+LOOSE_PIECES = {"bottom left": (1331, 1072), "bottom right": (669, 1109)}
+"""Where each belongs, and where it lies in the photo."""
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with LiveServer(tmp_path_factory.mktemp("server"), listening__pause_s=1, pipeline__answer_timeout_s=150) as server:
+        server.add_puzzle(shared(REFERENCE), "2x2")
+        yield server
+
+
+@pytest.fixture
+def table(room):
+    return room.arrange(cv2.resize(read_image(shared(PHOTO)), VIEW, interpolation=cv2.INTER_AREA))
+
+
+class Wearer:
+    """Wraps a source to see when its picture is up, as a person would on the monitor."""
+
+    def __init__(self, server, source, room):
+        self.name, self.frames = source.name, 0
+        self.session_id = server.new_session()
+        self._server, self._source, self._room = server, source, room
+
+    def stream(self):
+        with closing(self._source.stream()) as stream:
+            for item in stream:
+                self.frames += isinstance(item, Frame)
+                yield item
+
+    async def ask(self, question):
+        seen, asked = self.frames, len(self._server.detail(self.session_id)["turns"])
+        await eventually(lambda: self.frames > seen + 6)
+        self._room.say(sound(open_recording(shared(PHOTO), shared(question)).read()))
+        turn = (await asyncio.to_thread(self._server.wait_for_turns, self.session_id, asked + 1))[-1]
+        assert (turn["status"], turn["playback"], turn["heard"]) == ("ok", "finished", turn["answer"])
+        assert len(turn["frame_times_s"]) == 5
+        return turn
+
+    def frame_size(self, turn):
+        return image_size(self._server.http.get(f"/api/turns/{turn['id']}/frames/0").content)
+
+    async def logged(self, wanted):
+        def events():
+            return [event for event in self._server.detail(self.session_id)["events"] if wanted(event)]
+
+        return (await asyncio.to_thread(wait_for, events))[0]
+
+
+@asynccontextmanager
+async def wearing(server, source, room, speaker=None):
+    wearer = Wearer(server, source, room)
+    link = DeviceLink.parse(server.device_link(wearer.session_id))
+    capturing = asyncio.create_task(run_capture(link, wearer, speaker or ScriptedSpeaker()))
+    try:
+        yield wearer
+    finally:
+        capturing.cancel()
+        await asyncio.wait([capturing])
+
+
+def assert_names_a_gap(turn):
+    assert "which piece should i try next" in turn["query"]
+    assert any(place in turn["answer"].replace("-", " ") for place in LOOSE_PIECES), turn["answer"]
+
+
+async def test_gopro_even_after_it_was_unplugged_and_the_server_was_restarted(server, table, host_audio):
+    with FakeGoPro(table) as camera:
+        async with wearing(server, open_source(camera.spec), table) as wearer:
+            await eventually(lambda: wearer.frames)
+            table.switch("unplugged")
+            await wearer.logged(lambda event: event["type"] == "alarm" and "GoPro's cable" in (event["message"] or ""))
+            await asyncio.to_thread(server.kill)
+            await asyncio.to_thread(server.start)
+            table.switch("unplugged", on=False)
+            turn = await wearer.ask(WHICH_PIECE)
+        assert not camera.streaming
+    assert_names_a_gap(turn)
+    assert wearer.frame_size(turn) == VIEW
+
+
+@pytest.mark.parametrize("stand_in", [FakeRtspCamera, FakeRtmpSender])
+async def test_network_streams(server, table, stand_in):
+    with stand_in(table) as camera:
+        async with wearing(server, open_source(camera.spec), table) as wearer:
+            assert_names_a_gap(await wearer.ask(WHICH_PIECE))
+
+
+async def test_webcam_with_a_chosen_microphone_and_speaker(server, table, host_audio):
+    source = open_source("webcam", microphone="headset")
+    source.camera = FakeWebcam(room=table)
+    with closing(open_speaker("headset", source)) as speaker:
+        async with wearing(server, source, table, speaker) as wearer:
+            assert_names_a_gap(await wearer.ask(WHICH_PIECE))
+    assert {("microphone", 2), ("speaker", 2)} <= set(table.calls())
+    assert (table.folder / "played.f32").stat().st_size > 4 * 44_100
+
+
+@needs_aria
+async def test_aria_gen1(server, table):
+    async with wearing(server, glasses("aria1", GEN1, table), table) as wearer:
+        turn = await wearer.ask(WHICH_PIECE)
+        await wearer.logged(lambda event: event["type"] == "device" and event["battery_percent"] == 64)
+    assert_names_a_gap(turn)
+    assert wearer.frame_size(turn) == (1408, 1408)
+
+
+@needs_aria
+@pytest.mark.parametrize("place", LOOSE_PIECES)
+async def test_aria_gen2_settles_this_piece_by_gaze_and_answers_on_the_glasses(server, table, place):
+    scale = VIEW[0] / read_image(shared(PHOTO)).shape[1]
+    table.look_at([scale * coordinate for coordinate in LOOSE_PIECES[place]])
+    source = glasses("aria2", GEN2, table)
+    async with wearing(server, source, table, open_speaker("glasses", source)) as wearer:
+        turn = await wearer.ask(THIS_PIECE)
+    assert [gap for gap in LOOSE_PIECES if gap in turn["answer"].replace("-", " ")] == [place], turn["answer"]
+    assert " ".join(call[1] for call in table.calls() if call[0] == "say") == turn["answer"]
+
+
+@pytest.mark.parametrize(
+    ("sample", "audio", "frames", "audio_s"),
+    [
+        pytest.param(GEN1, None, 8, 0.341, marks=needs_aria),
+        pytest.param(GEN1_SILENT, "samples/speech/end_01.flac", 4, 1.613, marks=needs_aria),
+        pytest.param(GEN2, None, 3, 0.3, marks=needs_aria),
+        ("samples/devices/gopro_max_heromode.mp4", None, 315, 10.517),
+        ("samples/devices/gopro_hero5_karma.mp4", None, 362, 12.075),
+    ],
+)
+def test_real_recordings_replay_with_their_true_lengths(capsys, sample, audio, frames, audio_s):
+    replay.command(shared(sample), shared(REFERENCE), "2x2", audio and shared(audio), as_json=True)
+    end = json.loads(capsys.readouterr().out.splitlines()[-1])
+    assert (end["frames_seen"], end["audio_s"]) == (frames, pytest.approx(audio_s, abs=0.002))
