@@ -30,6 +30,7 @@ def table(turn=0, gaps=None, pieces=PIECES):
         ("the mostly red piece", 0),
         ("the leftmost piece", 0),
         ("the corner piece", 0),
+        ("the piece in the middle of your view", 0),
         ("the piece left of the puzzle", 0),
         ("the mostly blue piece farthest from you", 1),
         ("the mostly blue edge piece", 1),

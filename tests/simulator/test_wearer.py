@@ -40,6 +40,7 @@ def test_right_words_place_the_piece(wearer):
         ("Take out the piece in the top right corner.", "wrong", "no piece there is misplaced"),
         ("I can't see anything.", "no_step", ""),
         ("", "no_step", ""),
+        ("Look for a mostly blue piece.", "unclear", "the words only narrow the search for a piece"),
     ],
 )
 def test_other_words_place_nothing(wearer, words, outcome, cause):

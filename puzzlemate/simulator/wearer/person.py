@@ -52,6 +52,8 @@ class Wearer:
         if any("take out" in sentence for sentence in said):
             taken = self.table.take_out(pick_place(words, view))
             return Reaction("took_out") if taken else Reaction("wrong", "no piece there is misplaced")
+        if any(sentence.startswith("look for a") for sentence in said):
+            raise UnclearError("the words only narrow the search for a piece")
         if not any(re.match(r"(?:take|use|pick up|i'm looking at) the\b", sentence) for sentence in said):
             if re.search(r"\bis (?:complete|finished)", words) and not self.table.finished:
                 return Reaction("wrong", "the puzzle is not complete")

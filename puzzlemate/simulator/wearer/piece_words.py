@@ -34,6 +34,8 @@ def _resolve(phrase: str, view: TableView) -> int:
         return _neighbour(_resolve(found[2], view), DIRECTIONS[found[1]], view)
     if re.search(r"in your hand|you(?: are|'re) (?:holding|pointing|looking)|you just moved", phrase):
         return _only([] if view.handled is None else [view.handled])
+    if "middle of your view" in phrase:
+        return _closest({index: math.hypot(*piece.xy) for index, piece in enumerate(view.pieces)})
     pieces = list(range(len(view.pieces)))
     if side := re.search(rf"({DIRECTION}) the puzzle", phrase):
         pieces = _beside_puzzle(DIRECTIONS[side[1]], view)
@@ -117,4 +119,8 @@ def _neighbour(anchor: int, direction: tuple[int, int], view: TableView) -> int:
         offset = np.subtract(piece.xy, view.pieces[anchor].xy)
         if np.dot(offset, direction) > math.hypot(*offset) * math.sqrt(0.5):
             distances[index] = math.hypot(*offset)
+    return _closest(distances)
+
+
+def _closest(distances: dict[int, float]) -> int:
     return _only([index for index, distance in distances.items() if distance < min(distances.values()) + TIE])
