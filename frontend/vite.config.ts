@@ -1,13 +1,10 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vitest/config";
 
-const server = "http://127.0.0.1:8765";
-
 export default defineConfig({
   plugins: [react()],
   // Nothing is inlined: the server's content security policy takes scripts and fonts only from files.
   build: { outDir: "../puzzlemate/web", emptyOutDir: true, assetsInlineLimit: 0 },
-  server: { proxy: { "/api": { target: server }, "/ws": { target: server, ws: true } } },
   test: {
     globals: true,
     restoreMocks: true,
