@@ -6,12 +6,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from puzzlemate.vision.arrays import Array, blur, masked_blur, pixel_grid
+from puzzlemate.vision.arrays import Array, disc, masked_blur, pixel_grid
 from puzzlemate.vision.colour import tint
 from puzzlemate.vision.cutout import PX, Cutout
 from puzzlemate.vision.reference import Layer, Reference
 
 _POINTS = (pixel_grid(2 * PX, 2 * PX) + 0.5) / PX - 1
+_CHEQUERS = np.indices((2 * PX, 2 * PX)).sum(0) % 2 == 0
+_NEARNESS = (
+    np.exp(-((_POINTS[:, :, None] - _POINTS[7:-4:5, 7:-4:5].reshape(-1, 2)) ** 2).sum(-1) / (2 * 0.085**2)) + 1e-6
+)
+"""From each pixel to a sparse grid of knots, through which local means are taken."""
 _STAGES = ((2.0, 3, 3), (1.0, 2, 3))
 """Blur in patch pixels, the stride of the samples, and the steps taken."""
 _STIFFNESS = np.diag(1 / np.array([0.07, 0.07, 0.08, 0.07, 0.07, 0.08]) ** 2)
@@ -27,6 +32,8 @@ class Fit:
     poses: Array
     explained: Array
     """The log of the thing's variance over what the reference leaves unexplained."""
+    explained_inside: Array
+    """The same away from the outline, which may take in some table or shadow."""
     detail: Array
     """The correlation of fine detail, which shadows and glare leave alone."""
     tint_error: Array
@@ -63,13 +70,15 @@ def align(reference: Reference, cutout: Cutout, colours: Array, poses: Array) ->
 
 
 def measure(reference: Reference, cutout: Cutout, colours: Array, poses: Array) -> Fit:
-    inside = cutout.mask > 0
+    inside = (cutout.mask > 0) & _CHEQUERS
+    deep = (cv2.erode(cutout.mask, disc(2))[inside] + 1e-3).astype(np.float32)
+    weights = np.column_stack([np.full(len(deep), 1 / len(deep), np.float32), deep / deep.sum()])
     points = _POINTS[inside]
     seen = masked_blur(colours, cutout.mask, 0.7)[inside].T
     expected = np.ascontiguousarray(_layer(reference, cutout, poses, 0.7).under(poses, points).swapaxes(1, 2))
     seen_mean, expected_mean = seen.mean(1), expected.mean(2)
     both = np.concatenate([seen[None], expected])
-    detail = _detail_correlation(both[:, 0], points)
+    detail = _detail_correlation(both[:, 0], _NEARNESS[inside])
 
     both -= both.mean(2, keepdims=True)
     ramps = np.linalg.qr(points - points.mean(0))[0]
@@ -78,16 +87,18 @@ def measure(reference: Reference, cutout: Cutout, colours: Array, poses: Array) 
     flat = both.reshape(len(both), -1)
     gain = np.clip(flat[1:] @ flat[0] / len(points) / (power[1:] + 1e-3), 0.4, 2.2)
     error = both[0] - gain[:, None, None].astype(np.float32) * both[1:]
-    spread = np.sqrt(np.einsum("kcp,kcp->kp", error, error)).mean(1) ** 2
-    own_spread = np.sqrt((both[0] ** 2).sum(0)).mean() ** 2
+    spread = (np.sqrt(np.einsum("kcp,kcp->kp", error, error)) @ weights) ** 2
+    own_spread = (np.sqrt((both[0] ** 2).sum(0)) @ weights) ** 2
+    explained, explained_inside = np.log((own_spread + 3) / (spread + 3)).T
     return Fit(
         poses,
-        explained=np.log((own_spread + 3) / (spread + 3)),
+        explained=explained,
+        explained_inside=explained_inside,
         detail=detail,
         tint_error=np.linalg.norm(tint(expected_mean) - tint(seen_mean), axis=1),
         light_error=np.log((max(seen_mean[0], 0) + 20) / (expected_mean[:, 0] + 20)),
         contrast_error=0.5 * np.log((power[0] + 25) / (power[1:] + 25)),
-        texture=math.log(own_spread + 3),
+        texture=math.log(own_spread[1] + 3),
     )
 
 
@@ -104,10 +115,8 @@ def _centred(values: Array) -> Array:
     return np.asarray((values - values.mean(2, keepdims=True)).reshape(len(values), -1))
 
 
-def _detail_correlation(brightness: Array, points: Array) -> Array:
+def _detail_correlation(brightness: Array, nearness: Array) -> Array:
     """Of the first row with each other row, after removing the local mean and evening out the contrast."""
-    coarse = np.unique((points * 6).round(), axis=0) / 6
-    nearness = np.exp(-(((points[:, None] - coarse) ** 2).sum(-1)) / (2 * 0.085**2)).astype(np.float32)
     gather, scatter = nearness / nearness.sum(0), (nearness / nearness.sum(1, keepdims=True)).T
     detail = brightness - brightness @ gather @ scatter
     energy = detail**2

@@ -1,10 +1,14 @@
 """Array types and small operations that the whole engine shares."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+
+from puzzlemate.media import Point
 
 Array = NDArray[Any]
 """OpenCV's stubs do not carry element types, so each use states its shape instead."""
@@ -66,3 +70,20 @@ def pixel_grid(width: int, height: int) -> Array:
 def sample(image: Array, points: Array) -> Array:
     """Bilinear values at a rows x columns x 2 array of pixel positions."""
     return cv2.remap(image, points.astype(np.float32, copy=False), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload,no-any-return]
+
+
+def drawn(polygons: Sequence[Array], shape: tuple[int, ...], to_photo: Array) -> Array:
+    """A mask, for an image with that map to the photo, of polygons given in photo pixels."""
+    mask = np.zeros(shape[:2], np.uint8)
+    step, shift = np.diag(to_photo), to_photo[:, 2]
+    for polygon in polygons:
+        cv2.fillPoly(mask, [((polygon - shift) / step + 0.5).astype(np.int32)], 255)
+    return mask
+
+
+def as_point(values: Array) -> Point:
+    return float(values[0]), float(values[1])
+
+
+def as_degrees(radians: Array) -> float:
+    return round(math.degrees(float(radians)) % 360, 1) % 360

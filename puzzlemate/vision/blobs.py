@@ -8,136 +8,160 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from puzzlemate.vision.arrays import Array, blur, disc, sample
-from puzzlemate.vision.outline import Body, evenly_spaced, fit_bodies
-from puzzlemate.vision.table import Contrasts
+from puzzlemate.vision.arrays import Array, disc, sample
+from puzzlemate.vision.outline import POINTS, Body, fit_bodies
+from puzzlemate.vision.table import Canvas
 
 Metric = Callable[[Array], Array]
 """From N photo positions to the 2 x 2 maps that take a step there into piece sides, seen from above."""
 
-_LEVELS = (1.9, 2.6, 3.8, 6, 10, 17, 30)
+_LEVELS = (1.9, 2.7, 4, 6.3, 10, 17, 29)
+_SQUARE = np.ones((3, 3), np.uint8)
+_STOPS = np.arange(POINTS) / POINTS
 
 
 @dataclass(frozen=True, eq=False)
-class Blob:
+class Trace:
+    """An outline in photo pixels."""
+
     contour: Array
-    """In photo pixels."""
+    points: Array
+    """POINTS of it, running clockwise."""
     centroid: Array
+    area_px: float
+    solidity: float
+    sharpness: float
+    """The mean logarithm of the edge contrast along it."""
+    cut_off: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Blob(Trace):
     linear: Array
     """The metric at the centroid."""
     area: float
     """In pieces."""
     body: Body
     """Relative to the centroid, seen from above, in units of the blob's own side."""
-    sharpness: float
-    """The mean logarithm of the edge contrast along the outline."""
-    cut_off: bool
+    parted: bool = False
+    """Cut out of a heap of touching pieces."""
 
     @property
     def side_px(self) -> float:
-        return math.sqrt(self.area / abs(float(np.linalg.det(self.linear))))
+        return math.sqrt(self.area_px)
+
+    @property
+    def piece_shaped(self) -> bool:
+        return self.body.straightness > 0.6 and self.body.knobs >= 2 and 0.7 < self.area < 1.4 and not self.cut_off
+
+    def holds(self, point: Array) -> bool:
+        return cv2.pointPolygonTest(self.points, (float(point[0]), float(point[1])), False) >= 0
 
 
-@dataclass(frozen=True, eq=False)
-class Canvas:
-    """The part of a photo that is searched, at working size."""
+def traces(canvas: Canvas, free: Array, side_px: float, least: float) -> Iterator[Trace]:
+    """Every outline, at every threshold, that encloses `least` of a piece. `free` is zero where no piece can be."""
+    least_px = least * side_px**2
+    outlined = cv2.GaussianBlur(cv2.magnitude(canvas.colour, canvas.edges), (3, 3), 0.8) * np.float32(0.8)
+    whisker = disc(side_px * 0.04)
+    known: set[tuple[int, ...]] = set()
+    for contrast, has_rim in ((canvas.colour, False), (canvas.unshaded, False), (outlined, True)):
+        levels = cv2.convertScaleAbs(contrast, alpha=8) & free
+        if not has_rim:
+            levels = cv2.morphologyEx(levels, cv2.MORPH_OPEN, _SQUARE)
+        for level in _LEVELS:
+            found = _outer_contours(cv2.threshold(levels, level * 8, 255, cv2.THRESH_BINARY)[1], least_px)
+            for contour, area in found:
+                signature = (has_rim, round(math.log(area) * 25), *(edge // 4 for edge in cv2.boundingRect(contour)))
+                if signature not in known:
+                    known.add(signature)
+                    yield from (trace(part, canvas) for part in _tidied(contour, whisker, has_rim, least_px))
+            if not found:
+                break
 
-    contrasts: Contrasts
-    to_photo: Array
-    side_px: float
-    """Of a typical piece here."""
-    free: Array | None = None
-    """Zero on the board and on hands."""
+
+def trace(contour: Array, canvas: Canvas) -> Trace:
+    """Of an unbroken outer contour in the canvas's pixels, as OpenCV lists it."""
+    moments = cv2.moments(contour)
+    area = moments["m00"] + 1e-6
+    pixels = contour[::-1].astype(np.float32)
+    points = pixels[(_STOPS * len(pixels)).astype(int)]
+    left, top, width, height = cv2.boundingRect(contour)
+    rows, cols = canvas.edges.shape
+    return Trace(
+        cv2.transform(pixels, canvas.to_photo)[:, 0],
+        cv2.transform(points, canvas.to_photo)[:, 0],
+        canvas.to_photo @ (moments["m10"] / area, moments["m01"] / area, 1),
+        area * canvas.to_photo[0, 0] * canvas.to_photo[1, 1],
+        solidity=area / (cv2.contourArea(cv2.convexHull(contour)) + 1e-6),
+        sharpness=cv2.mean(np.log1p(sample(canvas.edges, points)))[0],
+        cut_off=min(left, top, cols - left - width, rows - top - height) <= 1,
+    )
 
 
-def candidates(canvas: Canvas, metric: Metric, areas: tuple[float, float]) -> list[Blob]:
-    """Every outline, at every threshold, that encloses between so many pieces' worth of area."""
-    least = areas[0] * canvas.side_px**2 * 0.4
-    contours = [
-        contour for contour in _contours(canvas, least) if cv2.contourArea(contour) < 3 * areas[1] * canvas.side_px**2
-    ]
-    return [blob for blob in describe(contours, canvas, metric) if areas[0] < blob.area < areas[1]]
-
-
-def describe(contours: list[Array], canvas: Canvas, metric: Metric) -> list[Blob]:
-    moments = [cv2.moments(contour) for contour in contours]
-    solid = [index for index, moment in enumerate(moments) if moment["m00"] > 4]
-    if not solid:
+def measured(found: list[Trace], metric: Metric, areas: tuple[float, float]) -> list[Blob]:
+    """Those of so many pieces' area that are not slivers, such as the rim of a table or of a shadow."""
+    if not found:
         return []
-    step, shift = np.diag(canvas.to_photo), canvas.to_photo[:, 2]
-    contours = [contours[index].reshape(-1, 2) for index in solid]
-    sums = np.array([[moments[index][name] for name in ("m10", "m01", "m00")] for index in solid])
-    centroids = sums[:, :2] / sums[:, 2:] * step + shift
+    centroids = np.array([one.centroid for one in found])
     linears = metric(centroids)
-    areas = sums[:, 2] * step.prod() * np.abs(np.linalg.det(linears)) + 1e-9
-    outlines = np.array([evenly_spaced(contour) for contour in contours])
-    sharpness = np.log(sample(canvas.contrasts.edges, outlines) + 1).mean(1)
-    from_above = (outlines * step + shift - centroids[:, None]) @ linears.swapaxes(1, 2)
-    bodies = fit_bodies(from_above / np.sqrt(areas)[:, None, None])
-    last = np.array(canvas.contrasts.edges.shape[::-1]) - 3
-    cut_off = ((outlines <= 2) | (outlines >= last)).any(-1).mean(1) > 0.04
+    sizes = np.array([one.area_px for one in found]) * np.abs(np.linalg.det(linears)) + 1e-9
+    from_above = (np.array([one.points for one in found]) - centroids[:, None]) @ linears.swapaxes(1, 2)
+    from_above /= np.sqrt(sizes)[:, None, None]
+    reach = np.linalg.norm(from_above, axis=2).max(1)
+    compact = reach < np.where(sizes < 1.55, 1.25 / np.sqrt(np.minimum(sizes, 1)), 1.7)
+    kept = np.flatnonzero(compact & (sizes > areas[0]) & (sizes < areas[1]))
     return [
-        Blob(contour * step + shift, centroids[k], linears[k], areas[k], bodies[k], sharpness[k], cut_off[k])
-        for k, contour in enumerate(contours)
+        Blob(**vars(found[index]), linear=linears[index], area=float(sizes[index]), body=body)
+        for index, body in zip(kept, fit_bodies(from_above[kept]), strict=True)
     ]
+
+
+def cell_blob(corners: Array, metric: Metric) -> Blob:
+    """What any piece seated in a cell is sure to cover: all but the middle of each side."""
+    centre, following = corners.mean(0), np.roll(corners, -1, 0)
+    along = np.array([0, 0.32, 0.32, 0.68, 0.68])[:, None]
+    sides = corners[:, None] * (1 - along) + following[:, None] * along
+    inward = np.array([0, 0, 0.55, 0.55, 0])[:, None] * (centre - (corners + following) / 2)[:, None]
+    contour = (sides + inward).reshape(-1, 2).astype(np.float32)
+    linear = metric(centre[None])[0]
+    body = Body(np.zeros(2), 0.0, np.ones(2), 1.0, np.zeros(4))
+    return Blob(contour, contour, centre, 1 / abs(np.linalg.det(linear)), 1.0, 2.0, False, linear, 1.0, body)
 
 
 def merit(blob: Blob) -> float:
     """How much the outline looks like that of exactly one piece."""
     body_area = blob.area * float(blob.body.size.prod())
-    return (
-        4 * blob.body.straightness + 1.5 * blob.sharpness - 7 * math.log(blob.area) ** 2 - 5 * math.log(body_area) ** 2
-    )
+    wrong_size = 7 * math.log(blob.area) ** 2 + 5 * math.log(body_area) ** 2
+    return 4 * blob.body.straightness + 1.5 * blob.sharpness - wrong_size
 
 
 def best_apart(blobs: list[Blob], score: Callable[[Blob], float]) -> list[Blob]:
-    """The best blob of each group that overlap."""
-    kept: list[Blob] = []
-    centres, reaches = np.empty((0, 2)), np.empty(0)
-    for blob in sorted(blobs, key=score, reverse=True):
-        reach = blob.side_px
-        if not (np.linalg.norm(centres - blob.centroid, axis=1) < 0.42 * (reaches + reach)).any():
-            kept.append(blob)
-            centres, reaches = np.vstack([centres, blob.centroid]), np.append(reaches, reach)
+    """The best blob of each group that overlap, best first."""
+    ranked = sorted(blobs, key=score, reverse=True)
+    centres = np.array([complex(*blob.centroid) for blob in ranked])
+    sides = np.array([blob.side_px for blob in ranked])
+    free, kept = np.ones(len(ranked), bool), []
+    while free.any():
+        best = int(free.argmax())
+        kept.append(ranked[best])
+        free &= np.abs(centres - centres[best]) > 0.42 * (sides + sides[best])
     return kept
 
 
-def holds(blob: Blob, point: Array) -> bool:
-    return cv2.pointPolygonTest(blob.contour.astype(np.float32), (float(point[0]), float(point[1])), False) >= 0
-
-
-def _contours(canvas: Canvas, least_px: float) -> Iterator[Array]:
-    contrasts = canvas.contrasts
-    outlined = blur(cv2.magnitude(contrasts.colour, contrasts.edges), 0.8) * np.float32(0.8)
-    thin = disc(canvas.side_px * 0.04)
-    for contrast, has_rim in ((contrasts.colour, False), (contrasts.unshaded, False), (outlined, True)):
-        levels = cv2.convertScaleAbs(contrast, alpha=8)
-        if canvas.free is not None:
-            levels &= canvas.free
-        for level in _LEVELS:
-            mask = cv2.threshold(levels, level * 8, 255, cv2.THRESH_BINARY)[1]
-            if not has_rim:
-                mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-            found = _outer_contours(mask, least_px)
-            for contour in found:
-                yield from _tidied(contour, thin, has_rim, least_px)
-            if not found:
-                break
-
-
-def _outer_contours(mask: Array, least_px: float) -> list[Array]:
+def _outer_contours(mask: Array, least_px: float) -> list[tuple[Array, float]]:
     contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    return [contour for contour in contours if -cv2.contourArea(contour, oriented=True) > least_px]
+    areas = ((contour, -cv2.contourArea(contour, oriented=True)) for contour in contours)
+    return [(contour, area) for contour, area in areas if area > least_px]
 
 
-def _tidied(contour: Array, thin: Array, has_rim: bool, least_px: float) -> list[Array]:
+def _tidied(contour: Array, whisker: Array, has_rim: bool, least_px: float) -> list[Array]:
     """With holes filled, and whiskers such as seams and grain shaved off."""
     left, top, width, height = cv2.boundingRect(contour)
-    pad = len(thin)
+    pad = len(whisker)
     mask = np.zeros((height + 2 * pad, width + 2 * pad), np.uint8)
     cv2.drawContours(mask, [contour], 0, 255, cv2.FILLED, offset=(pad - left, pad - top))
     if has_rim:
         mask = cv2.erode(mask, disc(1))
-    mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, thin)
-    parts, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=(left - pad, top - pad))
+    mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, whisker)
+    parts, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE, offset=(left - pad, top - pad))
     return [part for part in parts if cv2.contourArea(part) > least_px]

@@ -26,6 +26,7 @@ def _core() -> Array:
 
 
 _CORE = _core()
+_CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +43,19 @@ class Reading:
     colours: ColourMap
     """From the photo to the reference, under the light in which the table has the colour `table`."""
     table: Array
-    debug: object = None
+
+    def outlines(self, reference: Reference, margin: float, cells: Array | None = None) -> Array:
+        """The corners in the photo of some cells, by default the pictured ones, grown by `margin` piece sides."""
+        centres = reference.centres[self.pictured if cells is None else cells]
+        return self.plane.to_photo(centres[:, None] + (reference.cell / 2 + margin) * _CORNERS)
 
 
 def read_cells(photo: Photo, reference: Reference, plane: Plane) -> Reading | None:
     rows, cols = reference.lattice
     size = ((cols + 2) * _PX, (rows + 2) * _PX)
-    large, visible = plane.rectify(photo, -reference.cell, reference.extent + 2 * reference.cell, _times(size, 1.5))
+    large, visible = plane.rectify(photo, -reference.cell, reference.extent + 2 * reference.cell, _times(size, 2))
     view = blur(resize(large, *size).astype(np.float32), 0.7)
-    visible = resize(visible.astype(np.float32), *size) > 0.99
+    visible = resize(visible, *size) == 255
     picture = blur(resize(reference.board_image, cols * _PX, rows * _PX).astype(np.float32), 0.8)
     picture = cv2.copyMakeBorder(picture, _PX, _PX, _PX, _PX, cv2.BORDER_REPLICATE)
     in_view = _cores(visible[..., None]).mean((1, 2)) > 0.7
@@ -63,7 +68,8 @@ def read_cells(photo: Photo, reference: Reference, plane: Plane) -> Reading | No
     margin = visible & ~cv2.dilate(_spread(np.ones_like(pictured), reference), np.ones((7, 7), np.uint8)).astype(bool)
     bare = np.zeros_like(pictured)
     light = np.ones_like(view)
-    for _ in range(3):
+    for attempt in range(3):
+        before = pictured
         evenly_lit = _cores(view / light)[pictured].reshape(-1, 3)
         originals = _cores(picture)[pictured].reshape(-1, 3)
         thin = slice(None, None, len(originals) // 1500 + 1)
@@ -81,18 +87,10 @@ def read_cells(photo: Photo, reference: Reference, plane: Plane) -> Reading | No
         bare = in_view & (lean <= 0) & (as_table < max(3 * usual, 0.15))
         if not pictured.any():
             return None
+        if attempt and (pictured == before).all():
+            break
     colours = ColourMap.fit(evenly_lit[thin], originals[thin])
-    return Reading(
-        plane,
-        pictured,
-        bare,
-        in_view,
-        likeness,
-        table_detail < 0.06,
-        colours,
-        table,
-        (view, expected * light, light * table, lean, as_picture, as_table, picture_detail, table_detail),
-    )
+    return Reading(plane, pictured, bare, in_view, likeness, table_detail < 0.07, colours, table)
 
 
 def _times(size: tuple[int, int], factor: float) -> tuple[int, int]:

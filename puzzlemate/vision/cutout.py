@@ -9,7 +9,6 @@ import numpy as np
 
 from puzzlemate.vision.arrays import Array, disc, pixel_grid, resize, rotations
 from puzzlemate.vision.blobs import Blob
-from puzzlemate.vision.outline import evenly_spaced
 from puzzlemate.vision.photo import Photo
 
 PX = 32
@@ -38,14 +37,14 @@ class Cutout:
         to_photo = np.column_stack([axes, centre])
         side_px = math.sqrt(abs(np.linalg.det(axes)))
         fine = photo.sample(cv2.transform(_FINE_GRID, to_photo), side_px / (2 * PX))
-        contour = (blob.contour - centre) @ np.linalg.inv(axes).T
+        contour, outline = ((points - centre) @ np.linalg.inv(axes).T for points in (blob.contour, blob.points))
         inside = np.zeros(fine.shape[:2], np.uint8)
         cv2.fillPoly(inside, [((contour + 1) * 2 * PX - 0.5).round().astype(np.int32)], 255)
         safe = cv2.erode(inside, disc(2 + 40 / max(side_px, 20)))
         mask = resize(safe if safe.mean() > 8 else inside, 2 * PX, 2 * PX) > 127
         mask[PX - 1 : PX + 1, PX - 1 : PX + 1] |= mask.sum() < 16
         pixels = resize(fine, 2 * PX, 2 * PX).astype(np.float32)
-        return cls(blob, size, to_photo, pixels, mask.astype(np.float32), evenly_spaced(contour).astype(np.float32))
+        return cls(blob, size, to_photo, pixels, mask.astype(np.float32), outline.astype(np.float32))
 
     @property
     def side_px(self) -> float:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from puzzlemate.errors import BadInputError
 from puzzlemate.media import Attention, Grid, Image
+from puzzlemate.vision import window
 from puzzlemate.vision.photo import Photo
 from puzzlemate.vision.reference import Reference
-from puzzlemate.vision.report import describe
+from puzzlemate.vision.report import state_of
 from puzzlemate.vision.scene import search
 from puzzlemate.vision.state import PuzzleState
 
@@ -18,13 +20,15 @@ class Engine:
         self._reference = Reference(reference, grid)
 
     def look(self, photo: Image) -> PuzzleState:
-        scene = search(Photo(photo), self._reference)
-        board, pieces = describe(scene, self._reference)
-        return PuzzleState((photo.shape[1], photo.shape[0]), self.grid, board, pieces)
+        return state_of(search(Photo(photo), self._reference), self._reference)
 
     def watch(
         self, frames: Sequence[Image], attention: Sequence[Attention] = (), previous: PuzzleState | None = None
     ) -> PuzzleState:
-        from dataclasses import replace
+        """The state over a window of frames, oldest first, each with its entry in `attention` if there are any.
 
-        return replace(self.look(frames[-1]), frame_index=len(frames) - 1)
+        `previous` is the state at the last question, from which hidden cells are recalled.
+        """
+        if not frames:
+            raise BadInputError("There are no frames to look at. Check that the camera is sending pictures.")
+        return window.watch(self._reference, [Photo(frame) for frame in frames], attention, previous)

@@ -1,38 +1,44 @@
 """Parts pieces that touch."""
 
+import math
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
-from puzzlemate.vision.blobs import Blob, Canvas, Metric, describe
+from puzzlemate.vision.arrays import blur
+from puzzlemate.vision.blobs import Blob, Metric, measured, trace
+from puzzlemate.vision.table import Canvas
 
-_MOST_PIECES = 12
+_MOST_PIECES = 16
+_PX = 36
 
 
-def split(heap: Blob, canvas: Canvas, metric: Metric) -> list[Blob]:
-    """Grows one piece from each of the heap's thickest places, stopping at the strongest edges between them."""
+def split(heap: Blob, metric: Metric) -> list[Blob]:
+    """Grows one piece from each of the heap's thickest places."""
     if heap.area > _MOST_PIECES:
         return []
-    contour = ((heap.contour - canvas.to_photo[:, 2]) / np.diag(canvas.to_photo)).round().astype(np.int32)
-    left, top, width, height = cv2.boundingRect(contour)
-    mask = np.zeros((height + 2, width + 2), np.uint8)
-    cv2.fillPoly(mask, [contour], 1, offset=(1 - left, 1 - top))
-    side = (float(mask.sum()) / heap.area) ** 0.5
-    depth = cv2.GaussianBlur(cv2.distanceTransform(mask, cv2.DIST_L2, 3), (0, 0), side / 8)
-    centres = []
-    while len(centres) < round(heap.area + 0.2) and depth.max() > 0.12 * side:
-        centres.append(cv2.minMaxLoc(depth)[3])
-        cv2.circle(depth, centres[-1], round(0.8 * side), 0, cv2.FILLED)
+    step = heap.side_px / math.sqrt(heap.area) / _PX
+    origin = heap.contour.min(0) - 3 * step
+    contour = ((heap.contour - origin) / step).round().astype(np.int32)
+    mask = np.zeros(contour.max(0)[::-1] + 4, np.uint8)
+    cv2.fillPoly(mask, [contour], 1)
+    depth = blur(cv2.distanceTransform(mask, cv2.DIST_L2, 3), _PX / 8)
+    centres: list[complex] = []
+    while len(centres) < round(heap.area + 0.2) and depth.max() > 0.12 * _PX:
+        peak = cv2.minMaxLoc(depth)[3]
+        centres.append(complex(*peak))
+        cv2.circle(depth, peak, round(0.8 * _PX), 0, cv2.FILLED)
     if len(centres) < 2:
         return []
-    pixels = np.argwhere(mask)[:, ::-1]
-    means = np.array(centres, float)
-    for _ in range(3):
-        owners = np.linalg.norm(pixels[:, None] - means, axis=2).argmin(1)
-        means = np.array([pixels[owners == k].mean(0) if (owners == k).any() else means[k] for k in range(len(means))])
+    rows, cols = np.nonzero(mask)
+    owners = np.abs((cols + 1j * rows)[:, None] - np.array(centres)).argmin(1)
+    edges = np.full(mask.shape, math.expm1(heap.sharpness), np.float32)
+    canvas = Canvas(edges, edges, edges, np.column_stack([np.eye(2) * step, origin]))
     parts = []
-    for owner in range(len(means)):
+    for owner in range(len(centres)):
         part = np.zeros_like(mask)
-        part[tuple(pixels[owners == owner].T[::-1])] = 1
-        contours, _ = cv2.findContours(part, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=(left - 1, top - 1))
-        parts += sorted(contours, key=cv2.contourArea)[-1:]
-    return describe(parts, canvas, metric)
+        part[rows[owners == owner], cols[owners == owner]] = 1
+        parts += sorted(cv2.findContours(part, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len)[-1:]
+    blobs = measured([trace(part, canvas) for part in parts], metric, (0.5, 1.7))
+    return [replace(blob, parted=True) for blob in blobs]

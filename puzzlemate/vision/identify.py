@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from puzzlemate.vision import seams
-from puzzlemate.vision.arrays import Array, masked_blur, pixel_grid
-from puzzlemate.vision.blobs import Blob, Metric, holds, merit
+from puzzlemate.vision.arrays import Array, disc, masked_blur, pixel_grid
+from puzzlemate.vision.blobs import Blob, Metric, cell_blob
 from puzzlemate.vision.cells import Reading
 from puzzlemate.vision.colour import ColourMap, opponent, to_bgr
 from puzzlemate.vision.cutout import PX, Cutout
@@ -19,7 +20,7 @@ from puzzlemate.vision.survey import Survey
 
 _CONVINCING = 2.0
 """Log odds from which a match is built upon."""
-_MOST_HEAPS = 6
+_MOST_HEAPS, _MOST_SEATED = 6, 10
 _COUNTS = 3 * 1.3 ** np.arange(20)
 """The piece counts tried where the grid is unknown, 3 to 440: each step changes the scale by 14%."""
 
@@ -38,7 +39,7 @@ class Identifier:
     def everything(self) -> list[Match]:
         matches = self.singles(self.survey.singles)
         for heap in self._unexplained(matches):
-            inside = [match for match in matches if holds(heap, match.cutout.blob.centroid)]
+            inside = [match for match in matches if heap.holds(match.cutout.blob.centroid)]
             matches = [match for match in matches if match not in inside] + self._best_account(heap, inside)
         return matches
 
@@ -58,6 +59,22 @@ class Identifier:
         size = blob.side_px * math.sqrt(abs(np.linalg.det(linear)))
         size = max(size, 0.25)
         return self.matcher.anywhere([self._thing(blob, linear, size)], [size], skews_deg)[0]
+
+    def seated(self, reading: Reading) -> dict[int, Match]:
+        """By slot index: the pieces that lie squarely in cells which show neither their own picture nor the table."""
+        reference = self.matcher.reference
+        beside = cv2.dilate(reading.pictured.reshape(reference.lattice).astype(np.uint8), disc(1)).ravel() > 0
+        cells = np.flatnonzero(beside & reading.in_view & ~reading.pictured & ~reading.bare)[:_MOST_SEATED]
+        seated = {}
+        for index, corners in zip(cells, reading.outlines(reference, 0, cells), strict=True):
+            blob = cell_blob(corners, reading.plane.jacobian)
+            match = self.singles([blob])[0]
+            place = match.poses[0, :, 2]
+            squarely = np.linalg.norm(place - reference.centres[reference.slot_index(place)]) < 0.1
+            clear = match.log_odds[0] - max(match.log_odds[1:], default=0) > 1.5
+            if squarely and clear and match.cue("explained") > 1:
+                seated[int(index)] = match
+        return seated
 
     def taught_by(self, matches: list[Match]) -> "Identifier":
         sure = [match for match in matches if match.log_odds[0] > _CONVINCING]
@@ -79,7 +96,7 @@ class Identifier:
 
     def _evenly_lit(self, cutout: Cutout) -> Array:
         """The table beside a piece shows the light that falls on it, unless the table is too dark to tell."""
-        here = self.survey.table_at(cutout.blob.centroid[None])[0]
+        here = self.survey.table.colour_at(cutout.blob.centroid[None])[0]
         telling = np.clip((self.table.mean() - 25) / 40, 0, 1)
         return np.asarray(
             cutout.pixels * (np.clip((self.table + 5) / (here + 5), 0.3, 3.5) ** telling).astype(np.float32)
@@ -99,7 +116,7 @@ class Identifier:
         sure = [match.cutout.blob for match in matches if match.log_odds[0] > _CONVINCING]
         heaps = []
         for heap in self.survey.heaps:
-            inside = [blob for blob in sure if holds(heap, blob.centroid)]
+            inside = [blob for blob in sure if heap.holds(blob.centroid)]
             is_halo = any(heap.sharpness < 0.85 * blob.sharpness for blob in inside)
             if not is_halo and heap.area - sum(blob.area for blob in inside) > 0.7:
                 heaps.append(heap)
@@ -107,10 +124,13 @@ class Identifier:
 
     def _best_account(self, heap: Blob, inside: list[Match]) -> list[Match]:
         """One cluster of joined pieces, several pieces that touch, or what was already found there."""
-        joined = self.cluster(heap, [0, -15, 15, -30, 30, 45])
-        if joined.log_odds[0] > 2 * _CONVINCING and joined.cue("detail") > 0.8:
-            return [joined]
-        parts = self.singles(split(heap, self.survey.canvas, self.survey.metric))
+        if heap.body.straightness > 0.3 and not (heap.solidity > 0.93 and heap.body.straightness < 0.6):
+            joined = self.cluster(heap, [0, -12, 12])
+            if joined.log_odds[0] > 2 * _CONVINCING and joined.cue("detail") > 0.8:
+                return [joined]
+        if heap.solidity > 0.88:  # a book or a cup: touching pieces leave deep notches
+            return inside
+        parts = self.singles(split(heap, self.survey.metric))
         return parts if _worth(parts) > _worth(inside) else inside
 
 
@@ -121,8 +141,8 @@ def beside_board(photo: Photo, reference: Reference, reading: Reading, survey: S
 
 def alone(photo: Photo, reference: Reference, survey: Survey) -> tuple[Identifier, list[Match]]:
     """With no board to learn from, the best-formed pieces are matched first and teach the rest. Also returns those."""
-    blobs = sorted(survey.singles, key=merit, reverse=True)[: 14 if reference.grid else 3]
-    table = np.median(survey.table_at(np.array([blob.centroid for blob in blobs])), axis=0)
+    blobs = survey.singles[: 14 if reference.grid else 3]
+    table = np.median(survey.table.colour_at(np.array([blob.centroid for blob in blobs])), axis=0)
     matcher = Matcher(reference, reference.seams, 0.0)
     untaught = Identifier(
         photo, survey, matcher, ColourMap.scaling(np.ones(3)), table, survey.metric if reference.grid else None

@@ -1,6 +1,5 @@
 """Where in the reference one thing could belong: a shortlist from the coarse search, each entry refined and scored."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,13 +7,13 @@ import numpy as np
 
 from puzzlemate.vision import seams as seam_lines
 from puzzlemate.vision.align import align, measure
-from puzzlemate.vision.arrays import Array, rotations, turn_of
+from puzzlemate.vision.arrays import Array, rotations
 from puzzlemate.vision.cutout import Cutout
 from puzzlemate.vision.reference import Layer, Reference
-from puzzlemate.vision.scoring import WEIGHTS, cues_of, log_odds, quarters_of, side_clashes
+from puzzlemate.vision.scoring import WEIGHTS, cues_of, log_odds, side_clashes
 from puzzlemate.vision.search import Bank, Template
 
-_SHORTLIST = (4, 20)
+_SHAPES_COMPARED = 80
 _COST_MARGIN = 1.1
 """Poses whose coarse cost is further than this from the best are not refined."""
 
@@ -57,10 +56,20 @@ class Matcher:
         slots, quarters = np.divmod(np.arange(count * 4), 4)
         poses = bank.poses(slots * len(strays) + offsets, turns[quarters * len(skews) + skewed])
         cost = costs.min(1) + 0.15 * sum(side_clashes(reference, cutout, slots, quarters))
-        cost -= 1.5 * seam_lines.agreement(self.seams, cutout.outline[::2], poses)
+        coarse = cost.min()
+        hopeful = np.argsort(cost)[:_SHAPES_COMPARED]
+        centred = np.concatenate(
+            [rotations(quarters[hopeful] * (np.pi / 2)), reference.centres[slots[hopeful], :, None]], -1
+        )
+        shape = np.zeros(len(cost))
+        shape[hopeful] = seam_lines.agreement(self.seams, seam_lines.knobs_of(cutout), centred)
+        cost -= 0.4 * shape
         if self.gaps is not None:
             cost -= 0.4 * self.gaps[slots]
-        return self._scored(cutout, colours, [poses[_shortlist(cost)]], on_lattice=True)
+        chosen = _shortlist(cost, 20 if cutout.blob.body.straightness > 0.5 else 8)
+        m = self._scored(cutout, colours, [poses[chosen]], shape[chosen])
+        m.__dict__["coarse"] = coarse
+        return m
 
     def anywhere(
         self, things: Sequence[tuple[Cutout, Array]], sizes: Sequence[float], skews_deg: Sequence[float]
@@ -78,19 +87,19 @@ class Matcher:
         matches = []
         for (cutout, colours), entries in zip(things, found, strict=True):
             costs, poses = (np.concatenate(parts) for parts in zip(*entries, strict=True))
-            poses = _distinct(poses[np.argsort(costs)], 0.25, most=12 + 3 * len(sizes))
+            poses = _distinct(poses[np.argsort(costs)], 0.25, most=5 + 3 * len(sizes))
             scales = np.round(_sizes(poses), 3)
-            matches.append(self._scored(cutout, colours, [poses[scales == s] for s in np.unique(scales)], False))
+            matches.append(self._scored(cutout, colours, [poses[scales == s] for s in np.unique(scales)], None))
         return matches
 
-    def _scored(self, cutout: Cutout, colours: Array, groups: list[Array], on_lattice: bool) -> Match:
+    def _scored(self, cutout: Cutout, colours: Array, groups: list[Array], shape: Array | None) -> Match:
         """The poses of a group share one scale."""
         poses, cues = [], []
         for group in groups:
             fit = measure(self.reference, cutout, colours, align(self.reference, cutout, colours, group))
-            seams = seam_lines.agreement(self.seams, cutout.outline, fit.poses)
+            seams = seam_lines.agreement(self.seams, seam_lines.knobs_of(cutout), fit.poses)
             poses.append(fit.poses)
-            cues.append(cues_of(self.reference, cutout, fit, seams, on_lattice))
+            cues.append(cues_of(self.reference, cutout, fit, seams, shape))
         all_poses, all_cues = np.concatenate(poses), np.concatenate(cues)
         odds = log_odds(all_cues, beside_board=self.gaps is not None)
         order = np.argsort(-odds)
@@ -98,9 +107,9 @@ class Matcher:
         return Match(cutout, colours, all_poses[order], all_cues[order], odds[order])
 
 
-def _shortlist(cost: Array) -> Array:
+def _shortlist(cost: Array, most: int) -> Array:
     order = np.argsort(cost)
-    return order[: np.clip((cost < cost.min() + _COST_MARGIN).sum(), *_SHORTLIST)]
+    return order[: np.clip((cost < cost.min() + _COST_MARGIN).sum(), 3, most)]
 
 
 def _sizes(poses: Array) -> Array:

@@ -25,7 +25,7 @@ class Photo:
     def sample(self, points: Array, step_px: float) -> Array:
         """Colours at a grid of positions that lie about `step_px` apart."""
         level = self._level(step_px * 1.2)
-        return sample(self._halved(level), (points + 0.5) / 2**level - 0.5)
+        return sample(self._halved(level), (points + 0.5) / 2**level - 0.5 if level else points)
 
     def crop(self, region: Region, scale: float) -> tuple[Array, Array]:
         """The region resized, and the 2 x 3 map from its pixels to the photo's."""

@@ -10,6 +10,8 @@ from scipy.optimize import leastsq
 from puzzlemate.vision.arrays import Array, pixel_grid
 from puzzlemate.vision.photo import Photo
 
+_KNOT_PX = 8
+"""The lens model is evaluated this far apart, and interpolated between."""
 _POINT_ERROR = 0.03
 """Of a matched point, in piece sides."""
 _USUAL_TILT, _USUAL_BEND = 0.25, 0.08
@@ -57,8 +59,12 @@ class Plane:
     def rectify(self, photo: Photo, origin: Array, extent: Array, size: tuple[int, int]) -> tuple[Array, Array]:
         """A rectangle of the plane seen from above at `size` pixels, and which of them are in view."""
         step = extent / size
-        points = self.to_photo((pixel_grid(*size) + 0.5) * step.astype(np.float32) + origin.astype(np.float32))
-        return photo.sample(points, self.side_px(origin + extent / 2) * float(step.mean())), photo.holds(points)
+        width, height = size
+        knots = (pixel_grid(width // _KNOT_PX + 3, height // _KNOT_PX + 3) - 0.5) * _KNOT_PX
+        sparse = self.to_photo((knots * step + origin).astype(np.float32))
+        points = cv2.resize(sparse, None, fx=_KNOT_PX, fy=_KNOT_PX)[_KNOT_PX:, _KNOT_PX:][:height, :width]
+        in_view = cv2.inRange(points, (0, 0), (photo.width - 1, photo.height - 1))
+        return photo.sample(points, self.side_px(origin + extent / 2) * float(step.mean())), in_view
 
     def fitted(self, in_photo: Array, on_plane: Array) -> Self:
         def with_values(values: Array) -> Self:

@@ -43,6 +43,7 @@ class Reference:
         self.image = shrink(image, 2000)
         self.grid = grid
         height, width = self.image.shape[:2]
+        self._halvings = [resize(self.image, width / factor, height / factor) for factor in (8, 4, 2)]
         side_px = math.sqrt(width * height / (grid.pieces if grid else _STAND_IN_PIECES))
         self.extent = np.array([width, height]) / side_px
         self.lattice = grid or Grid(max(1, round(self.extent[1])), max(1, round(self.extent[0])))
@@ -62,14 +63,15 @@ class Reference:
         step = self.extent[0] / detailed.shape[1]
         self.features = Features.detect(detailed, np.array([[step, 0, step / 2], [0, step, step / 2]]), 2500)
 
-        from puzzlemate.vision import search, seams
+        from puzzlemate.vision import seams, search
 
         self.bank = search.Bank.on_lattice(self)
         self.seams = seams.in_reference(self)
 
     def resized(self, px_per_side: float) -> Array:
         width, height = np.maximum(self.extent * px_per_side, 4)
-        return resize(self.image, width, height)
+        source = next((image for image in self._halvings if image.shape[1] >= 1.4 * width), self.image)
+        return resize(source, width, height)
 
     def slot_index(self, points: Array) -> Array:
         last = (self.lattice.cols - 1, self.lattice.rows - 1)

@@ -12,7 +12,7 @@ from puzzlemate.vision.photo import Photo, Region
 from puzzlemate.vision.plane import Plane
 from puzzlemate.vision.reference import Reference
 
-_QUICK_PX, _THOROUGH_PX = 300**2, 760**2
+_QUICK_PX, _THOROUGH_PX = 250**2, 640**2
 """Features cost by the pixel, so the busiest regions are tried small before the whole photo is."""
 _FEWEST_MATCHES = 5
 _FEWEST_TRACKS = 8

@@ -2,50 +2,71 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from puzzlemate.vision import identify, registration, survey
+from puzzlemate.vision import identify, registration, sizing, survey
+from puzzlemate.vision.arrays import Array
 from puzzlemate.vision.cells import Reading, read_cells
+from puzzlemate.vision.hands import Hand, find_hands
 from puzzlemate.vision.identify import Identifier
 from puzzlemate.vision.matching import Match
 from puzzlemate.vision.photo import Photo
 from puzzlemate.vision.plane import Plane
 from puzzlemate.vision.reference import Reference
-from puzzlemate.vision.survey import Survey
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
     photo: Photo
     reading: Reading | None
-    survey: Survey | None
     matches: list[Match]
+    hands: list[Hand]
+    side_px: float | None
+    """Of a typical piece."""
+    seated: dict[int, Match] = field(default_factory=dict)
+    """By slot index: pieces in the board that do not look as they should there."""
 
 
 def search(photo: Photo, reference: Reference, expected: Iterable[Plane] = ()) -> Scene:
     """`expected` are guesses at the board's position that cost nothing, such as where it was a moment ago."""
-    reading = _best_board(photo, reference, expected) or _best_board(
-        photo, reference, registration.quick_guesses(photo, reference)
-    )
+    reading = best_board(photo, reference, expected)
+    reading = reading or best_board(photo, reference, registration.quick_guesses(photo, reference))
     if reading is not None:
         return _beside(photo, reference, reading)
-    identifier, probes = _without_board(photo, reference)
-    reading = _best_board(photo, reference, _slower_guesses(photo, reference, identifier, probes))
+    hands = find_hands(photo, np.median(photo.image[:: photo.height // 40 + 1, :: photo.width // 40 + 1], (0, 1)))
+    identifier, probes = _without_board(photo, reference, [hand.outline for hand in hands])
+    reading = best_board(photo, reference, _slower_guesses(photo, reference, identifier))
     if reading is not None:
         return _beside(photo, reference, reading)
     if identifier is None:
-        return Scene(photo, None, None, [])
-    return Scene(photo, None, identifier.survey, probes if identifier.metric is None else identifier.everything())
+        return Scene(photo, None, [], hands, None)
+    matches = probes if identifier.metric is None else identifier.everything()
+    return Scene(photo, None, matches, hands, probes[0].cutout.blob.side_px)
+
+
+def hands_beside(photo: Photo, reference: Reference, reading: Reading) -> list[Hand]:
+    return find_hands(photo, reading.table, list(reading.outlines(reference, 0.03)))
 
 
 def _beside(photo: Photo, reference: Reference, reading: Reading) -> Scene:
-    found = survey.beside_board(photo, reference, reading)
-    return Scene(photo, reading, found, identify.beside_board(photo, reference, reading, found).everything())
+    hands = hands_beside(photo, reference, reading)
+    side_px = cell_px = reading.plane.side_px(reference.extent / 2)
+    if reference.grid is None:
+        side_px = next(iter(sizing.likely_sides(photo, list(reading.outlines(reference, 0.1)))), cell_px)
+    found = survey.beside_board(photo, reference, reading, side_px / cell_px, [hand.outline for hand in hands])
+    identifier = identify.beside_board(photo, reference, reading, found)
+    seated = identifier.seated(reading) if reference.grid else {}
+    loose = [
+        match
+        for match in identifier.everything()
+        if not any(match.cutout.blob.holds(other.cutout.blob.centroid) for other in seated.values())
+    ]
+    return Scene(photo, reading, loose, hands, side_px, seated)
 
 
-def _best_board(photo: Photo, reference: Reference, guesses: Iterable[Plane]) -> Reading | None:
+def best_board(photo: Photo, reference: Reference, guesses: Iterable[Plane]) -> Reading | None:
     """The largest cluster of joined pieces is the board."""
     best: Reading | None = None
     for guess in guesses:
@@ -61,17 +82,19 @@ def _best_board(photo: Photo, reference: Reference, guesses: Iterable[Plane]) ->
 
 def _is_board(reference: Reference, reading: Reading) -> bool:
     """One piece is no board, nor are loose pieces that happen to lie in order."""
-    fewest = 2 if reference.grid else 0.3 * reference.lattice.pieces
+    placed = reading.pictured.reshape(reference.lattice)
+    joined = (placed[1:] & placed[:-1]).any() or (placed[:, 1:] & placed[:, :-1]).any()
+    fewest = (2 if joined else 3) if reference.grid else 0.3 * reference.lattice.pieces
     telling = np.sort(reading.likeness[reading.pictured])[::-1]
     return bool(len(telling) >= fewest and telling[0] > 0.8 and telling[max(1, len(telling) // 3)] > 0.72)
 
 
-def _without_board(photo: Photo, reference: Reference) -> tuple[Identifier | None, list[Match]]:
+def _without_board(photo: Photo, reference: Reference, hands: list[Array]) -> tuple[Identifier | None, list[Match]]:
     """Tries each likely piece size until the things of that size turn out to be in the picture."""
     best: tuple[Identifier | None, list[Match]] = (None, [])
     most = -1.0
-    for rank, side_px in enumerate(survey.likely_sides(photo)):
-        found = survey.alone(photo, reference, side_px)
+    for rank, side_px in enumerate(sizing.likely_sides(photo, hands)):
+        found = survey.alone(photo, reference, side_px, hands)
         if not found.singles:
             continue
         identifier, probes = identify.alone(photo, reference, found)
@@ -84,9 +107,7 @@ def _without_board(photo: Photo, reference: Reference) -> tuple[Identifier | Non
     return best
 
 
-def _slower_guesses(
-    photo: Photo, reference: Reference, identifier: Identifier | None, probes: list[Match]
-) -> Iterator[Plane]:
+def _slower_guesses(photo: Photo, reference: Reference, identifier: Identifier | None) -> Iterator[Plane]:
     if identifier is not None and identifier.metric is not None:
         for heap in identifier.survey.heaps[:3]:
             match = identifier.cluster(heap, [0, -15, 15, -30, 30, 45])

@@ -1,5 +1,7 @@
 """Turns the cues about each pose into log odds against "this thing is not in the picture"."""
 
+import math
+
 import numpy as np
 
 from puzzlemate.vision.align import Fit
@@ -9,19 +11,24 @@ from puzzlemate.vision.reference import Reference
 
 WEIGHTS = {
     # cue: (beside a board, with no board)
-    "explained": (4.30, 4.71),
-    "detail": (1.68, 2.45),
-    "tint": (-1.55, -0.81),
-    "light": (-0.96, -0.29),
-    "contrast": (0.03, 0.04),
-    "seams": (0.49, 2.37),
-    "flat_inside": (-1.31, -0.89),
-    "knob_outside": (-3.17, -1.61),
-    "off_centre": (-0.54, -0.72),
-    "warped": (0.38, -0.05),
-    "texture": (-0.47, -0.76),
-    "straightness": (5.61, 4.77),
-    "constant": (-1.16, 0.68),
+    "explained": (1.75, 1.82),
+    "detail": (3.27, 4.14),
+    "tint": (-1.20, -0.62),
+    "light": (-0.95, -0.40),
+    "contrast": (0.00, 0.00),
+    "seams": (0.30, 0.31),
+    "shape": (1.68, 1.15),
+    "explained_inside": (1.32, 1.95),
+    "knobs": (0.00, 0.05),
+    "sharpness": (0.00, 0.00),
+    "wrong_size": (-3.57, -3.51),
+    "flat_inside": (-0.58, -0.86),
+    "knob_outside": (-1.69, -0.70),
+    "off_centre": (-0.33, -0.70),
+    "warped": (0.00, 0.00),
+    "texture": (-0.55, -0.50),
+    "straightness": (0.00, 0.00),
+    "constant": (2.59, 2.06),
 }
 _TABLE = np.array(list(WEIGHTS.values()))
 
@@ -30,13 +37,13 @@ def log_odds(cues: Array, beside_board: bool) -> Array:
     return np.asarray(cues @ _TABLE[:, 0 if beside_board else 1])
 
 
-def cues_of(reference: Reference, cutout: Cutout, fit: Fit, seams: Array, on_lattice: bool) -> Array:
+def cues_of(reference: Reference, cutout: Cutout, fit: Fit, seams: Array, shape: Array | None) -> Array:
     """Poses x cues, in the order of WEIGHTS."""
     linear, places = fit.poses[..., :2], fit.poses[..., 2]
     turns = turn_of(linear)
     slots = reference.slot_index(places)
     stretch = np.log(np.linalg.svd(linear, compute_uv=False) + 1e-6)
-    if on_lattice:
+    if shape is not None:
         flat_inside, knob_outside = side_clashes(reference, cutout, slots, quarters_of(turns))
         off_centre = ((places - reference.centres[slots]) ** 2).sum(1)
     else:
@@ -50,6 +57,11 @@ def cues_of(reference: Reference, cutout: Cutout, fit: Fit, seams: Array, on_lat
         "light": np.log1p((fit.light_error / 0.15) ** 2),
         "contrast": np.log1p((fit.contrast_error / 0.3) ** 2),
         "seams": seams,
+        "shape": 0 if shape is None else shape,
+        "explained_inside": fit.explained_inside,
+        "knobs": min(cutout.blob.body.knobs, 3),
+        "sharpness": math.log(cutout.blob.sharpness + 0.1),
+        "wrong_size": 0 if shape is None else min(abs(math.log(cutout.blob.area)), 0.7),
         "flat_inside": flat_inside,
         "knob_outside": knob_outside,
         "off_centre": np.log1p(off_centre / 0.1**2),

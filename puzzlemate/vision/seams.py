@@ -1,16 +1,20 @@
 """Cut lines and the rims of gaps. They place a plain piece, whose colours fit anywhere in the sky."""
 
+import math
+
 import cv2
 import numpy as np
 
 from puzzlemate.vision.arrays import Array, blur, pixel_grid, resize
 from puzzlemate.vision.cells import Reading
+from puzzlemate.vision.cutout import Cutout
+from puzzlemate.vision.outline import OUTWARD
 from puzzlemate.vision.photo import Photo
 from puzzlemate.vision.reference import Layer, Reference
 
 _PX = 44
 _MARGIN = 0.25
-_NUDGES = (pixel_grid(3, 3).reshape(-1, 2) - 1) * 0.035
+_NUDGES = (pixel_grid(3, 3).reshape(-1, 2) - 1) * 0.04
 
 
 def in_reference(reference: Reference, px_per_side: float = _PX) -> Layer:
@@ -51,11 +55,31 @@ def on_board(photo: Photo, reference: Reference, reading: Reading) -> Layer:
     return Layer(_evened(np.maximum(np.maximum(lines, steps * near_gap), 0), 0.006), reference.extent, _MARGIN)
 
 
-def agreement(seams: Layer, outline: Array, poses: Array) -> Array:
-    """How closely the outline follows seams under each pose, at the best of a few small shifts."""
-    nudged = (outline + _NUDGES[:, None]).reshape(-1, 2)
-    values = seams.under(poses, nudged).reshape(len(poses), len(_NUDGES), -1)
-    return np.asarray(values.mean(2).max(1))
+def agreement(seams: Layer, knobs: list[Array], poses: Array) -> Array:
+    """Under each pose, how many tabs and sockets follow a seam, less how many would if they pointed the other way."""
+    total = np.zeros(len(poses))
+    for both_ways in knobs:
+        nudged = (both_ways[:, None] + _NUDGES[:, None]).reshape(-1, 2)
+        values = seams.under(poses, nudged).reshape(len(poses), 2, len(_NUDGES), -1)
+        followed = np.einsum("kwnp->kwn", values).max(2) / both_ways.shape[1]
+        total += np.clip(followed[:, 0] - followed[:, 1], -0.6, 0.6)
+    return total
+
+
+def knobs_of(cutout: Cutout) -> list[Array]:
+    """The outline of each tab and socket, with its mirror image in that side of the body."""
+    body, knobs = cutout.blob.body, []
+    half_size = body.size * math.sqrt(cutout.blob.area) / cutout.size / 2
+    for side, outward in enumerate(OUTWARD):
+        beyond = cutout.outline @ outward - half_size[side % 2]
+        sideways = np.abs(cutout.outline @ OUTWARD[side - 1])
+        height = beyond * np.sign(body.relief[side])
+        on_knob = np.flatnonzero((height > 0.07) & (height < 0.4) & (sideways < 0.24))
+        if abs(body.relief[side]) > 0.1 and len(on_knob) >= 3:
+            on_knob = on_knob[:: len(on_knob) // 11 + 1]
+            points = cutout.outline[on_knob]
+            knobs.append(np.stack([points, points - 2 * beyond[on_knob, None] * outward]))
+    return knobs
 
 
 def _log_grey(image: Array) -> Array:

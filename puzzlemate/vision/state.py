@@ -1,7 +1,7 @@
 """What the engine saw. Pixels are those of the upright photo."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 from puzzlemate.media import Grid, Point, Slot
 
@@ -14,6 +14,7 @@ Rgb = tuple[int, int, int]
 
 CellState = Literal["filled", "empty", "wrong", "unknown"]
 """`wrong` holds a piece that belongs elsewhere or lies turned; `unknown` is hidden or out of view."""
+Handling = Literal["held", "pointed_at", "looked_at", "moved"]
 Hindrance = Literal["too_dark", "blurred", "too_far", "crowded", "glare", "hand_over_board", "board_cut_off"]
 
 
@@ -34,7 +35,7 @@ class Piece:
     """A `duplicate`'s slot is already filled, or claimed by another loose piece; a `foreign` piece matches nothing."""
     colours: tuple[tuple[Rgb, float], ...] = ()
     """Its main colours as a person would see them in white light, each with its share, largest first."""
-    handling: Literal["held", "pointed_at", "looked_at", "moved"] | None = None
+    handling: Handling | None = None
     """Set on at most one piece: the one that the wearer is dealing with."""
 
 
@@ -66,3 +67,6 @@ class PuzzleState:
     """What spoils the view, worst first."""
     frame_index: int = 0
     """Which frame of a window the pixels refer to."""
+
+    def at_frame(self, index: int) -> Self:
+        return replace(self, frame_index=index)

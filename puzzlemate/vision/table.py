@@ -1,4 +1,4 @@
-"""How unlike the table each pixel is, measured against the table's own noise and grain."""
+"""The table alone, and how unlike it each pixel is, measured against the table's own noise and grain."""
 
 import math
 from dataclasses import dataclass
@@ -6,75 +6,111 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from puzzlemate.vision.arrays import Array, blur, fill_in, resize
+from puzzlemate.vision.arrays import Array, blur, fill_in, resize, sample
+from puzzlemate.vision.photo import Photo, Region
 
 _LOG = (np.log(np.arange(256) + 24.0) * 64).astype(np.float32)
 """Shadows multiply, so differences are taken between logarithms."""
 _FLOOR = 0.35
 """The least spread, in those units, that any table is taken to have."""
+_SHADOW = np.ones((3, 3)) * 8**2
 _WINDOW = 15
 """Of the median filter, in pixels of the reduced image that it runs on."""
+_TILE, _TILES = 12, 60
+"""The table's grain is measured on this many small squares."""
 
 
 @dataclass(frozen=True, eq=False)
-class Contrasts:
-    """Maps in standard deviations of the table."""
+class Canvas:
+    """A part of the photo at working size, as maps in standard deviations of the table."""
 
     colour: Array
     unshaded: Array
     """Colour, forgiving whatever a shadow could explain."""
     edges: Array
-    table: Array
-    """A small BGR image of the table alone."""
+    to_photo: Array
 
 
-def against_table(
-    image: Array, window_px: float, covered: Array | None = None, typical: Array | None = None
-) -> Contrasts:
-    """`window_px` is about three pieces wide. `covered` is known not to be table; `typical` mostly is."""
-    height, width = image.shape[:2]
-    table = _table_alone(image, window_px, covered)
-    excess = blur(cv2.LUT(image, _LOG), 0.8)
-    excess -= resize(np.log(table + 24) * 64, width, height)
-    slopes = [cv2.Sobel(excess, -1, dx, 1 - dx, scale=1 / 4) for dx in (1, 0)]
+class Table:
+    """`image` is a reduced copy of the region searched, and `to_photo` the map from its pixels.
 
-    step = max(1, int(math.sqrt(height * width / 12_000)))
-    sparse = (slice(1, None, step), slice(1, None, step))
-    usable = (image[sparse].max(-1) > 2) & (image[sparse].min(-1) < 254)
-    if typical is not None:
-        usable &= typical[sparse] > 0
-    if usable.sum() < 50:
-        usable[:] = True
-    spread = _covariance(np.concatenate([part[sparse][usable] for part in (excess, *slopes)], axis=1))
+    `window_px` is about three pieces wide there. `covered` is known not to be table, and `typical` mostly is.
+    """
 
-    shadow = np.ones((3, 3)) * 8**2
-    colour = _distance(excess, spread[:3, :3])
-    unshaded = _distance(excess, spread[:3, :3] + shadow)
+    def __init__(self, image: Array, to_photo: Array, window_px: float, covered: Array, typical: Array) -> None:
+        self._image, self._to_photo = image, to_photo
+        self._colours = _table_alone(image, window_px, covered)
+        self._logs = np.log(self._colours + 24) * 64
+        step = max(1, int(math.sqrt(covered.size / 6000)))
+        thinned = image[::step, ::step]
+        usable = (cv2.inRange(thinned, (0, 0, 0), (2, 2, 2)) | cv2.inRange(thinned, (254,) * 3, (255,) * 3)) == 0
+        usable &= typical[::step, ::step] > 0
+        self._spots = np.argwhere(usable if usable.sum() >= 50 else np.ones_like(usable)) * step
+
+    def colour_at(self, points: Array) -> Array:
+        to_table = self._to_table(np.eye(2, 3))
+        return np.asarray(sample(self._colours, (points @ to_table[:, :2].T + to_table[:, 2])[None])[0])
+
+    def overview(self) -> Canvas:
+        parts = self._excess(self._image, self._to_photo)
+        rows, cols = self._spots.T
+        return _canvas(parts, _covariance(np.hstack([part[rows, cols] for part in parts])), self._to_photo)
+
+    def grain(self, photo: Photo, scale: float) -> Array:
+        """The covariance of the table's colours and slopes when the photo is resized by `scale`."""
+        spots = self._spots[np.linspace(0, len(self._spots) - 1, _TILES).astype(int), ::-1]
+        centres = spots @ self._to_photo[:, :2].T + self._to_photo[:, 2]
+        tile = (np.stack(np.meshgrid(*[np.arange(_TILE) - _TILE / 2] * 2), -1) + 0.3) / scale
+        points = (centres[:, None, None] + tile).reshape(-1, _TILE, 2)
+        to_table = self._to_table(np.eye(2, 3))
+        table = sample(self._logs, points @ to_table[:, :2].T + to_table[:, 2])
+        parts = _with_slopes(cv2.LUT(photo.sample(points, 1 / scale / 1.2), _LOG), table)
+        inner = [part.reshape(_TILES, _TILE, _TILE, 3)[:, 2:-2, 2:-2].reshape(-1, 3) for part in parts]
+        return _covariance(np.hstack(inner))
+
+    def close_up(self, photo: Photo, region: Region, scale: float, grain: Array) -> Canvas:
+        image, to_photo = photo.crop(region, scale)
+        return _canvas(self._excess(image, to_photo), grain, to_photo)
+
+    def _to_table(self, to_photo: Array) -> Array:
+        ratio = np.array(self._colours.shape[1::-1]) / self._image.shape[1::-1]
+        step = ratio / np.diag(self._to_photo)
+        shift = (to_photo[:, 2] - self._to_photo[:, 2]) * step + ratio / 2 - 0.5
+        return np.column_stack([to_photo[:, :2] * step[:, None], shift])
+
+    def _excess(self, image: Array, to_photo: Array) -> list[Array]:
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        size = image.shape[1::-1]
+        table = cv2.warpAffine(self._logs, self._to_table(to_photo), size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        return _with_slopes(cv2.LUT(image, _LOG), table)
+
+
+def _with_slopes(logs: Array, table: Array) -> list[Array]:
+    excess = cv2.GaussianBlur(logs, (3, 3), 0.8)
+    excess -= table
+    return [excess, *(cv2.Sobel(excess, -1, dx, 1 - dx, scale=1 / 4) for dx in (1, 0))]
+
+
+def _canvas(parts: list[Array], spread: Array, to_photo: Array) -> Canvas:
+    excess, across, down = parts
+    colour = cv2.sqrt(_squared_distance(excess, spread[:3, :3]))
+    unshaded = cv2.sqrt(_squared_distance(excess, spread[:3, :3] + _SHADOW))
     brighter = cv2.transform(excess, np.ones((1, 3)) / math.sqrt(spread[:3, :3].sum()))
-    edges = cv2.magnitude(_distance(slopes[0], spread[3:6, 3:6]), _distance(slopes[1], spread[6:, 6:]))
-    return Contrasts(colour, cv2.max(unshaded, brighter), edges * np.float32(math.sqrt(0.5)), table)
+    edges = _squared_distance(across, 2 * spread[3:6, 3:6]) + _squared_distance(down, 2 * spread[6:, 6:])
+    return Canvas(colour, cv2.max(unshaded, brighter), cv2.sqrt(edges), to_photo)
 
 
-def _table_alone(image: Array, window_px: float, covered: Array | None) -> Array:
+def _table_alone(image: Array, window_px: float, covered: Array) -> Array:
     """A median keeps ramps and long edges, such as a shadow's or a mat's, and loses whatever is smaller than it."""
-    height, width = image.shape[:2]
-    size = (width * _WINDOW / window_px, height * _WINDOW / window_px)
-    small = resize(cv2.pyrDown(image), *size)
-    clear = np.ones(small.shape[:2], bool) if covered is None else resize(covered, *size) == 0
-    table = _median(small, clear)
-    difference = np.abs(np.log(small + np.float32(24)) - np.log(table + 24)).max(-1)
-    alike = difference < max(0.06, 3 * float(np.median(difference)))
-    return _median(small, clear & alike, fallback=table)
-
-
-def _median(small: Array, known: Array, fallback: Array | None = None) -> Array:
-    if known.all() or not known.any():
-        filled = small
-    elif fallback is None:
-        filled = fill_in(small.astype(np.float32), known).round().astype(np.uint8)
-    else:
-        filled = np.where(known[..., None], small, fallback.round().astype(np.uint8))
-    return cv2.medianBlur(filled, _WINDOW if fallback is None else 7).astype(np.float32)
+    height, width = covered.shape
+    size = (max(8, width * _WINDOW / window_px), max(8, height * _WINDOW / window_px))
+    small, clear = resize(image, *size), resize(covered, *size) == 0
+    if clear.any() and not clear.all():
+        small = fill_in(small.astype(np.float32), clear).round().astype(np.uint8)
+    first = cv2.medianBlur(small, _WINDOW)
+    difference = cv2.transform(cv2.absdiff(cv2.LUT(small, _LOG), cv2.LUT(first, _LOG)), np.ones((1, 3)) / 3)
+    alike = difference < max(3.5, 3 * float(np.median(difference[::2, ::2])))
+    return blur(cv2.medianBlur(np.where(alike[..., None], small, first), 5).astype(np.float32), 0.5)
 
 
 def _covariance(samples: Array) -> Array:
@@ -89,6 +125,7 @@ def _covariance(samples: Array) -> Array:
     return np.asarray(kept.T @ kept / len(kept) + floor)
 
 
-def _distance(vectors: Array, covariance: Array) -> Array:
+def _squared_distance(vectors: Array, covariance: Array) -> Array:
     white = cv2.transform(vectors, np.linalg.inv(np.linalg.cholesky(covariance)))
-    return cv2.sqrt(cv2.transform(cv2.multiply(white, white), np.full((1, 3), 1 / 3)))
+    white *= white
+    return cv2.transform(white, np.full((1, 3), 1 / 3))
