@@ -98,6 +98,14 @@ def explained(path: Path) -> Iterator[None]:
         raise BadInputError(f"Cannot use {path}: {error.strerror}. Check the path and the free space.") from error
 
 
+def signature(path: Path) -> tuple[int, int] | None:
+    """Changes when the file does. None while it is missing."""
+    with contextlib.suppress(OSError):
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size
+    return None
+
+
 def file_within(folder: Path, relative: str) -> Path:
     """Data names its own files; none of them may lie outside its folder."""
     path = Path(relative.replace("\\", "/"))

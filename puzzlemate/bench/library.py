@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -36,6 +37,19 @@ class Library:
         """Remember a folder where it lies."""
         folder = folder.resolve()
         replace_file(self.folder / shelf / f"{folder_id(folder)}.path", [str(folder).encode()])
+
+    def new_round(self, run_ids: Iterable[str]) -> str:
+        """A name for some runs, short enough to be the scope of a rater's link."""
+        listed = "\n".join(sorted(set(run_ids))).encode()
+        name = f"bench-{hashlib.sha256(listed).hexdigest()[:16]}"
+        replace_file(self.folder / "rounds" / name, [listed])
+        return name
+
+    def round(self, name: str) -> list[Path]:
+        """Those of its runs that are still there."""
+        path, runs = self.folder / "rounds" / slug(name), self.all("runs")
+        listed = path.read_text(encoding="utf-8").split() if path.is_file() else []
+        return [runs[run_id] for run_id in listed if run_id in runs]
 
 
 def folder_id(folder: Path) -> str:

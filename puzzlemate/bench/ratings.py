@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from puzzlemate.bench.files import as_line, locked, open_log, read_lines
+from puzzlemate.bench.files import as_line, locked, open_log, read_lines, signature
 
 RATINGS_FILE = "ratings.jsonl"
 
@@ -37,20 +37,30 @@ class Rating(BaseModel):
 class Ratings:
     def __init__(self, folder: Path) -> None:
         self.path = folder / RATINGS_FILE
+        self._read_at = signature(self.path)
         self.all: list[Rating] = []
         self._newest: defaultdict[tuple[str, RaterKind], dict[str, Verdict]] = defaultdict(dict)
         for _, rating in read_lines(self.path, Rating, log=True):
             self._note(rating)
 
+    @property
+    def stale(self) -> bool:
+        """Whether someone else has written to the file."""
+        return signature(self.path) != self._read_at
+
     def add(self, *ratings: Rating) -> None:
-        with locked(self.path), open_log(self.path) as file:
-            file.writelines(map(as_line, ratings))
-        for rating in ratings:
-            self._note(rating)
+        with locked(self.path):
+            was_stale = self.stale
+            with open_log(self.path) as file:
+                file.writelines(map(as_line, ratings))
+            for rating in ratings:
+                self._note(rating)
+            if not was_stale:
+                self._read_at = signature(self.path)
 
     def of(self, reply: str, kind: RaterKind) -> dict[str, Verdict]:
         """Each rater's last word, oldest first."""
-        return self._newest.get((reply, kind), {})
+        return dict(self._newest.get((reply, kind), {}))
 
     def _note(self, rating: Rating) -> None:
         self.all.append(rating)

@@ -131,20 +131,23 @@ class RunInfo(BaseModel):
 
 
 class Run:
-    """Its files are read once, when first needed."""
+    """Its replies are read once, when first needed; its ratings again whenever they change."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.info = read_json(folder / INFO_FILE, RunInfo)
+        self._ratings: Ratings | None = None
 
     @cached_property
     def records(self) -> dict[str, Record]:
         """The newest for each question."""
         return {record.question.id: record for _, record in read_lines(self.folder / REPLIES_FILE, Record, log=True)}
 
-    @cached_property
+    @property
     def ratings(self) -> Ratings:
-        return Ratings(self.folder)
+        if self._ratings is None or self._ratings.stale:
+            self._ratings = Ratings(self.folder)
+        return self._ratings
 
 
 def find_runs(paths: Iterable[Path]) -> list[Run]:

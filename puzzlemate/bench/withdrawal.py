@@ -54,7 +54,7 @@ def _from_run(run: Run, session_ids: Collection[str], successors: dict[str, str]
     items = {record.question.truth["item"]["id"] for record in gone.values()}
     replies = run.folder / REPLIES_FILE
     with locked(replies, wait_s=0), locked(run.ratings.path):
-        ratings = Run(run.folder).ratings.all
+        ratings = run.ratings.all
         kept = [rating for rating in ratings if rating.item not in items]
         write_lines(run.ratings.path, kept)
         records = [record for _, record in read_lines(replies, Record, log=True)]

@@ -12,7 +12,7 @@ import rich.console
 import rich.table
 
 from puzzlemate.bench.report.figures import data_url, figures_of
-from puzzlemate.bench.report.tables import Table, tables_of
+from puzzlemate.bench.report.tables import ReportTable, tables_of
 from puzzlemate.bench.results import Results
 
 _TEMPLATES = jinja2.FileSystemLoader(Path(__file__).parent)
@@ -62,7 +62,7 @@ def as_html(results: Sequence[Results]) -> str:
     return environment.get_template("report.html.j2").render(parts=parts)
 
 
-def _terminal_table(table: Table) -> rich.table.Table:
+def _terminal_table(table: ReportTable) -> rich.table.Table:
     drawn = rich.table.Table(box=rich.box.HORIZONTALS, pad_edge=False, collapse_padding=True)
     for heading in ["Camera"] * table.has_cameras + ["Assistant"]:
         drawn.add_column(heading, max_width=28, overflow="fold")

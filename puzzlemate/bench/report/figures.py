@@ -2,11 +2,15 @@
 
 import base64
 import io
+import threading
 from pathlib import Path
 
 from puzzlemate.bench.files import replace_file
 from puzzlemate.bench.results import Results
 from puzzlemate.bench.suite import Figure
+
+_drawing = threading.Lock()
+"""Matplotlib's settings and fonts are shared by all threads."""
 
 
 def figures_of(results: Results) -> list[Figure]:
@@ -31,7 +35,7 @@ def draw(figure: Figure, kind: str) -> bytes:
 
     file = io.BytesIO()
     # Names of models and puzzles are users' text, in which $ is not mathematics.
-    with matplotlib.rc_context({"text.parse_math": False, "font.size": 9, "pdf.fonttype": 42}):
+    with _drawing, matplotlib.rc_context({"text.parse_math": False, "font.size": 9, "pdf.fonttype": 42}):
         canvas = matplotlib.figure.Figure(figsize=(7, 4), layout="constrained")
         figure.draw(canvas)
         canvas.savefig(file, format=kind, dpi=130)

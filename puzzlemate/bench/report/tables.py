@@ -28,23 +28,23 @@ class CellKey(Message):
     metric: str
 
 
-class Cell(Message):
+class ReportCell(Message):
     text: str
     details: list[str]
     key: CellKey | None = None
 
 
-class Line(Message):
+class ReportLine(Message):
     camera: str
     assistant: str
     source: Source
-    cells: list[Cell]
+    cells: list[ReportCell]
 
 
-class Table(Message):
+class ReportTable(Message):
     title: str
     headings: list[str]
-    lines: list[Line]
+    lines: list[ReportLine]
     note: str = ""
 
     @property
@@ -52,7 +52,7 @@ class Table(Message):
         return any(line.camera for line in self.lines)
 
 
-def tables_of(results: Results) -> list[Table]:
+def tables_of(results: Results) -> list[ReportTable]:
     suite = results.suite
     (title, columns), *others = suite.tables.items()
     by_camera = [row for row in results.rows if row.camera != CAMERA_DIFFERENCE]
@@ -60,17 +60,17 @@ def tables_of(results: Results) -> list[Table]:
     subset = results.runs[0].info.subset
     note = " ".join(filter(None, (_INTERVALS, suite.definitions, published)))
     first = _table(f"{title} ({subset})" if subset else title, columns, by_camera, note)
-    valued = [row for row in by_camera if row.value is not None]
+    valued = [row for row in by_camera if row.value is not None and row.source == "measured"]
     rest = [_table(title, columns, valued) for title, columns in others]
     return [first, *(table for table in (*rest, _differences(results, columns), _set_apart(results)) if table.lines)]
 
 
-def _table(title: str, columns: Sequence[Column], rows: Sequence[Row], note: str = "") -> Table:
+def _table(title: str, columns: Sequence[Column], rows: Sequence[Row], note: str = "") -> ReportTable:
     found = {(row.camera, row.assistant, row.task, row.metric): row for row in rows}
     wanted = {(column.task, column.metric) for column in columns}
     owners = dict.fromkeys((row.camera, row.assistant, row.source) for row in rows if (row.task, row.metric) in wanted)
     lines = [
-        Line(
+        ReportLine(
             camera=_camera_name(camera),
             assistant=assistant,
             source=source,
@@ -78,13 +78,13 @@ def _table(title: str, columns: Sequence[Column], rows: Sequence[Row], note: str
         )
         for camera, assistant, source in sorted(owners, key=lambda owner: (owner[0] != "gopro", owner[0] or ""))
     ]
-    return Table(title=title, headings=[column.heading for column in columns], lines=lines, note=note)
+    return ReportTable(title=title, headings=[column.heading for column in columns], lines=lines, note=note)
 
 
-def _differences(results: Results, columns: Sequence[Column]) -> Table:
+def _differences(results: Results, columns: Sequence[Column]) -> ReportTable:
     rows = {(row.assistant, row.task, row.metric): row for row in results.rows if row.camera == CAMERA_DIFFERENCE}
 
-    def cell(assistant: str, column: Column) -> Cell:
+    def cell(assistant: str, column: Column) -> ReportCell:
         names = (difference_name(column.metric, unit) for unit in ("share", "score"))
         difference = _cell(next(filter(None, (rows.get((assistant, column.task, name)) for name in names)), None))
         change = rows.get((assistant, column.task, f"{column.metric}_change_percent"))
@@ -92,14 +92,16 @@ def _differences(results: Results, columns: Sequence[Column]) -> Table:
         return difference.model_copy(update={"details": difference.details + relative})
 
     lines = [
-        Line(camera="", assistant=assistant, source="measured", cells=[cell(assistant, column) for column in columns])
+        ReportLine(
+            camera="", assistant=assistant, source="measured", cells=[cell(assistant, column) for column in columns]
+        )
         for assistant in dict.fromkeys(assistant for assistant, _, _ in rows)
     ]
     headings = [column.heading for column in columns]
-    return Table(title="Aria against GoPro", headings=headings, lines=lines, note=_DIFFERENCES)
+    return ReportTable(title="Aria against GoPro", headings=headings, lines=lines, note=_DIFFERENCES)
 
 
-def _set_apart(results: Results) -> Table:
+def _set_apart(results: Results) -> ReportTable:
     """A line for each task that has any."""
     counts = {(row.camera, row.assistant, row.task, row.metric): row for row in results.rows if row.unit == "count"}
     lines = []
@@ -108,28 +110,32 @@ def _set_apart(results: Results) -> Table:
         if name == "errors" and task != "overall":
             rows = [counts[camera, assistant, task, metric_name(name, condition)] for name in COUNTS.values()]
             if any(row.value for row in rows[:-1]):
-                leading = [Cell(text=text, details=[]) for text in (f"{task} {condition}".strip(), str(rows[0].n))]
+                leading = [
+                    ReportCell(text=text, details=[]) for text in (f"{task} {condition}".strip(), str(rows[0].n))
+                ]
                 cells = leading + [_cell(row) for row in rows]
-                lines.append(Line(camera=_camera_name(camera), assistant=assistant, source="measured", cells=cells))
+                lines.append(
+                    ReportLine(camera=_camera_name(camera), assistant=assistant, source="measured", cells=cells)
+                )
     headings = ["Task", "Asked", *(name.capitalize() for name in COUNTS.values())]
-    return Table(title="Replies counted apart", headings=headings, lines=lines, note=_APART)
+    return ReportTable(title="Replies counted apart", headings=headings, lines=lines, note=_APART)
 
 
 def _camera_name(camera: str | None) -> str:
     return _CAMERA_NAMES.get(camera or "", camera or "")
 
 
-def _cell(row: Row | None) -> Cell:
+def _cell(row: Row | None) -> ReportCell:
     if row is None:
-        return Cell(text="", details=[])
+        return ReportCell(text="", details=[])
     key = CellKey(suite=row.suite, assistant=row.assistant, camera=row.camera, task=row.task, metric=row.metric)
     if row.value is None:
-        return Cell(text="no score", details=["n=0"], key=key)
+        return ReportCell(text="no score", details=["n=0"], key=key)
     text = _number(row.value, row) + (" pt" if row.unit == "points" else "")
     if row.source != "measured" or row.unit == "count":
-        return Cell(text=text, details=[], key=key if row.source == "measured" and row.value else None)
+        return ReportCell(text=text, details=[], key=key if row.source == "measured" and row.value else None)
     interval = [] if row.low is None or row.high is None else [f"[{_plain(row.low, row)}, {_plain(row.high, row)}]"]
-    return Cell(text=text, details=[*interval, f"n={row.n}"], key=key)
+    return ReportCell(text=text, details=[*interval, f"n={row.n}"], key=key)
 
 
 def _plain(value: float, row: Row) -> str:

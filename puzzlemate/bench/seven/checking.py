@@ -23,7 +23,11 @@ def check(data: ItemSet) -> Findings:
     items = list(data.items())
     errors = [] if items else ["The set has no items."]
     errors += [f"The id {name} is used {n} times." for name, n in Counter(item.id for item in items).items() if n > 1]
-    return Findings([*errors, *_faults(data, items), *_bad_pairs(items)], [*_imbalances(items), *_unpaired(items)])
+    return Findings([*errors, *_faults(data, items), *bad_pairs(items)], warnings(items))
+
+
+def warnings(items: Sequence[Item]) -> list[str]:
+    return [*_imbalances(items), *_unpaired(items)]
 
 
 def freeze(data: ItemSet, reason: str = "") -> Version:
@@ -64,7 +68,7 @@ def _by_pair(items: Sequence[Item]) -> dict[str, list[Item]]:
     return pairs
 
 
-def _bad_pairs(items: Sequence[Item]) -> Iterator[str]:
+def bad_pairs(items: Sequence[Item]) -> Iterator[str]:
     for name, pair in _by_pair(items).items():
         if len({item.camera for item in pair}) < len(pair):
             yield f"The pair {name} has two items of one camera. Unpair one."

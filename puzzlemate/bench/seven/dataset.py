@@ -20,10 +20,14 @@ from puzzlemate.bench.files import (
     write_lines,
 )
 from puzzlemate.bench.library import SET_FILE
-from puzzlemate.bench.seven.items import Item, Name, PuzzleEntry
+from puzzlemate.bench.seven.items import TASKS, Item, Name, PuzzleEntry
+from puzzlemate.bench.seven.marks import draw_marks
 from puzzlemate.errors import BadInputError, ConflictError
+from puzzlemate.images import encode_jpeg, shrink
+from puzzlemate.media import Grid, Image
 
 ITEMS_FILE = "items.jsonl"
+_REFERENCE_SIDE_PX = 1280
 
 
 class Version(BaseModel):
@@ -73,6 +77,16 @@ class ItemSet:
         relative = f"{subfolder}/{hashlib.sha256(jpeg).hexdigest()[:20]}.jpg"
         replace_file(self.folder / relative, [jpeg])
         return relative
+
+    def store_puzzle(self, picture: Image, grid: Grid) -> PuzzleEntry:
+        reference = self.store("references", encode_jpeg(shrink(picture, _REFERENCE_SIDE_PX)))
+        return PuzzleEntry(reference=reference, grid=str(grid))
+
+    def with_photo(self, item: Item, photo: Image) -> Item:
+        """Stores the photo as the item's task shows it."""
+        if (task := TASKS[item.task]).numbered:
+            photo = draw_marks(photo, item.candidates, on_gaps=task.among == "gaps")
+        return item.model_copy(update={"image": self.store("images", encode_jpeg(photo, 88))})
 
     def save(self, items: Iterable[Item]) -> None:
         """The set is then a draft until it is frozen."""

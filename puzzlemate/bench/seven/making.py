@@ -10,19 +10,17 @@ from pathlib import Path
 import numpy as np
 
 from puzzlemate.bench.seven.dataset import ItemSet, SetInfo
-from puzzlemate.bench.seven.items import TASKS, Gap, Item, PuzzleEntry
+from puzzlemate.bench.seven.items import TASKS, Gap, Item
 from puzzlemate.bench.seven.listener import VIEW_KEY, view_of
-from puzzlemate.bench.seven.marks import draw_marks
 from puzzlemate.bench.seven.scenes import Dealer, Scene
 from puzzlemate.errors import BadInputError
-from puzzlemate.images import encode_jpeg, read_image, shrink
+from puzzlemate.images import read_image, shrink
 from puzzlemate.media import Grid, Image
 from puzzlemate.simulator import CAMERAS, Jigsaw, Layout, Photo, photograph, random_layout
 from puzzlemate.simulator.dealing import Lighting
 from puzzlemate.vision.state import Box
 
 MAX_ITEMS = 10_000
-REFERENCE_SIDE_PX = 1280
 _PRINT_SIDE_PX = 2000
 _MIN_PIECES = 9
 _SHARED_SCENES = {1: (1,), 2: (2,), 3: (3,), 4: (4, 5), 6: (6, 7)}
@@ -91,8 +89,7 @@ class _Studio:
         self._jigsaws = [_Roomy(picture, grid, seed) for picture in pictures.values()]
         self._dealer = Dealer([jigsaw.picture for jigsaw in self._jigsaws], grid, seed)
         for name, picture in pictures.items():
-            reference = data.store("references", encode_jpeg(shrink(picture, REFERENCE_SIDE_PX)))
-            data.info.puzzles[name] = PuzzleEntry(reference=reference, grid=str(grid))
+            data.info.puzzles[name] = data.store_puzzle(picture, grid)
 
     def shoot(self, family: int, number: int) -> Iterator[Item]:
         scene = self._dealer.scene(family, number)
@@ -121,13 +118,7 @@ class _Studio:
                     board=_board_box(photo),
                     rendering=rendering | view if TASKS[task].reply == "words" else rendering,
                 )
-                yield item.model_copy(update={"image": self._data.store("images", item_jpeg(item, photo.image))})
-
-
-def item_jpeg(item: Item, photo: Image) -> bytes:
-    """The photo as the item's task shows it."""
-    task = TASKS[item.task]
-    return encode_jpeg(draw_marks(photo, item.candidates, on_gaps=task.among == "gaps") if task.numbered else photo, 88)
+                yield self._data.with_photo(item, photo.image)
 
 
 def _lay_out(jigsaw: Jigsaw, scene: Scene, seed: int, lighting: Lighting) -> Layout:

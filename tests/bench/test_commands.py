@@ -1,0 +1,89 @@
+"""From nothing to a report, on rendered items."""
+
+import json
+import os
+
+import pytest
+
+from puzzlemate.bench.runs import Run
+from puzzlemate.bench.seven import local
+from puzzlemate.bench.seven.dataset import ItemSet
+from puzzlemate.bench.seven.items import say
+from puzzlemate.bench.seven.shown import Shown
+from puzzlemate.images import encode_jpeg
+from puzzlemate.media import Grid
+from puzzlemate.simulator import pictures
+from tests.bench.support import knowing, noise_jpeg, row, rows, run
+from tests.fakes.provider import FakeProvider
+from tests.support import run_cli
+
+
+def bench(*arguments, **options):
+    done = run_cli("bench", *arguments, **options)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    root = tmp_path_factory.mktemp("rendered")
+    (root / "harbour.jpg").write_bytes(encode_jpeg(pictures.draw("harbour")))
+    environment = os.environ | {"PUZZLEMATE_DATA_DIR": str(root / "data")}
+    bench("make", "set", "--picture", "harbour.jpg", "--camera", "aria", "--items", 1, cwd=root, env=environment)
+    return ItemSet(root / "set")
+
+
+def test_three_commands_give_a_report_with_no_key(data):
+    bench("run", data.folder, "--out", "run")
+    found = json.loads(bench("report", "run", "--format", "json").stdout)
+    assert {each["assistant"] for each in found} == {"local"}
+    assert [row(found, task)["value"] for task in range(1, 8)] == [1, 1, 1, 1, None, 1, None]
+    assert [row(found, task, "wearer_accuracy")["value"] for task in (5, 7)] == [1, 1]
+
+
+def test_the_same_through_a_model_server_with_known_scores(data):
+    def reply(item, _):
+        if item.task == 7:
+            row, col = item.target[1].slot
+            return f"It goes in row {row + 1}, column {col + 1}."
+        wrong = {2: "Hard to say.", 3: say(item.order[::-1]), 5: "Take a piece.", 6: "9"}
+        return wrong.get(item.task, f"**Answer:** {say(item.answer)}")
+
+    with FakeProvider(knowing(data, reply)) as provider:
+        done = bench("run", data.folder, "--out", "run", "--model", "compatible/fake", "--base-url", provider.url)
+    assert "9 calls to make, with 18 images" in done.stderr
+    found = json.loads(bench("report", "run", "--format", "json").stdout)
+    assert [row(found, task)["value"] for task in (1, 2, 3, 4, 6)] == [1, 0, 0, 1, 0]
+    assert [row(found, task, "unparsed")["value"] for task in (1, 2, 3, 4, 6)] == [0, 1, 0, 0, 1]
+    assert [row(found, 3, name)["value"] for name in ("kendall_tau", "edit_distance")] == [-1, 4]
+    assert [row(found, task, "wearer_accuracy")["value"] for task in (5, 7)] == [0, 1]
+
+
+async def test_grounded_hands_the_model_the_engines_findings(data, tmp_path):
+    def echo(request):
+        return request.text.partition("own answer to the question below: ")[2].splitlines()[0]
+
+    with FakeProvider(echo) as provider:
+        await run(data, tmp_path / "run", provider, assistant="grounded", options={"task": [4]})
+    assert len(provider.requests[0].images) == 2 + 5
+    assert row(rows(tmp_path / "run"), 4)["value"] == 1
+    assert Run(tmp_path / "run").info.label() == "grounded:compatible/fake"
+
+
+def test_local_says_when_it_cannot_see(data):
+    shown = Shown(4, data.read(data.info.puzzles["harbour"].reference), Grid(6, 8), noise_jpeg(1))
+    assert local.answer(shown, local.look(shown)).startswith("I can't tell")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["make", "set", "--grid", "2x2"], "at least 9 pieces"),
+        (["run", "nowhere", "--out", "run"], "does not exist"),
+        (["report", "."], "holds no run"),
+    ],
+)
+def test_bad_input_exits_with_one_line(arguments, message):
+    done = run_cli("bench", *arguments)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+    assert message in done.stderr
