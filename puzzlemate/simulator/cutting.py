@@ -138,4 +138,4 @@ def _tab(along: Points, short_side: float, rng: np.random.Generator) -> Points:
     knots[2:-2, 0] = 0.5 + ((knots[2:-2, 0] - 0.5) * size + rng.uniform(-0.04, 0.04) * short_side) / length
     knots[4:-4] += rng.uniform(-0.015, 0.015, 2) * (short_side / length, short_side)
     curve = smooth(knots, steps=4)
-    return curve @ np.array([along, (-along[1] / length, along[0] / length)])
+    return np.asarray(curve @ np.array([along, (-along[1] / length, along[0] / length)]))
