@@ -5,7 +5,7 @@ from puzzlemate.bench.runs import find_runs
 from puzzlemate.bench.seven.dataset import ItemSet
 from puzzlemate.bench.seven.judge import judge
 from puzzlemate.bench.seven.rating import RatingQueue, picture_for_raters
-from puzzlemate.bench.withdrawal import Withdrawn, withdraw_sessions
+from puzzlemate.bench.withdrawal import Withdrawn, withdraw_cloud_consent, withdraw_sessions
 from puzzlemate.images import decode_image
 from puzzlemate.models import open_model
 from tests.bench.support import knowing, row, rows, run, small_set
@@ -88,3 +88,14 @@ async def test_withdrawal_leaves_nothing_of_a_session(queue, tmp_path):
     with FakeProvider() as provider:
         assert await run(data, tmp_path / "runs/one", provider, model="compatible/one") == {"ok": 4}
     assert provider.count == 0
+
+
+async def test_consent_taken_back_later_binds_new_runs_and_judges(queue, tmp_path):
+    Library(tmp_path / "data").note("runs", tmp_path / "runs/one")
+    withdraw_cloud_consent(tmp_path / "data", ["s_0"])
+    with FakeProvider("Yes.") as provider:
+        statuses = await run(tmp_path / "set", tmp_path / "later", provider, model="compatible/big:cloud")
+        async with open_model(provider.settings("compatible/big:cloud")) as model:
+            verdicts = await judge(RatingQueue(find_runs([tmp_path / "runs/one"])), model, 1, lambda: None)
+    assert (statuses, verdicts) == ({"ok": 4, "no_consent": 4}, {"right": 2, "no_consent": 2})
+    assert provider.count == 6

@@ -53,10 +53,11 @@ def add_items(folder: Path, shot: Shot, partner_id: str | None, in_words_too: bo
 def remove_item(folder: Path, item_id: str) -> None:
     with locked(folder / ITEMS_FILE):
         data = ItemSet(folder)
-        data.remove({find_item(data, item_id).id})
+        unwanted = _find_item(data, item_id)
+        data.replace([item for item in data.items() if item != unwanted])
 
 
-def find_item(data: ItemSet, item_id: str) -> Item:
+def _find_item(data: ItemSet, item_id: str) -> Item:
     for item in data.items():
         if item.id == item_id:
             return item
@@ -64,7 +65,7 @@ def find_item(data: ItemSet, item_id: str) -> Item:
 
 
 def item_picture(data: ItemSet, item_id: str) -> Path:
-    return file_within(data.folder, find_item(data, item_id).image)
+    return file_within(data.folder, _find_item(data, item_id).image)
 
 
 def slot_boxes(board: Board, size: tuple[int, int]) -> dict[Slot, Box]:

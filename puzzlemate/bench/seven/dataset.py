@@ -1,7 +1,7 @@
 """A set's folder: set.json, items.jsonl and their pictures."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -94,11 +94,9 @@ class ItemSet:
         write_lines(self.folder / ITEMS_FILE, items)
         write_json(self.folder / SET_FILE, self.info)
 
-    def remove(self, ids: set[str]) -> None:
-        """With their pictures, unless other items show them too."""
-        items = list(self.items())
-        kept = [item for item in items if item.id not in ids]
-        for image in {item.image for item in items} - {item.image for item in kept}:
+    def replace(self, kept: Sequence[Item]) -> None:
+        """Like `save`, but pictures that only the dropped items showed are deleted."""
+        for image in {item.image for item in self.items()} - {item.image for item in kept}:
             file_within(self.folder, image).unlink(missing_ok=True)
         self.save(kept)
 
