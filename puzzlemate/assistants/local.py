@@ -93,8 +93,7 @@ class LocalAssistant:
         attention = [request.frames[index].attention for index in indices]
         state = self._engine_for(request.puzzle).watch(images, attention, notes.seen)
         vision_ms = (time.perf_counter() - started) * 1000
-        aim = attention[state.frame_index]
-        answer = guidance.respond(question, state, notes, self._max_tokens, aim.fingertip_xy or aim.gaze_xy)
+        answer = guidance.respond(question, state, notes, self._max_tokens, attention[state.frame_index])
         seen = replace(state, frame_index=indices[state.frame_index])
         return replace(_reply_with(answer, request, memory), seen=seen, stage_ms={"vision": vision_ms})
 

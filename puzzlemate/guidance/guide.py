@@ -11,7 +11,7 @@ from puzzlemate.guidance.questions import Question
 from puzzlemate.guidance.scene import Scene
 from puzzlemate.guidance.tracking import filled_so_far
 from puzzlemate.guidance.wording import MAX_TOKENS, first_page, fits, join
-from puzzlemate.media import Point, Slot
+from puzzlemate.media import Attention, Slot
 from puzzlemate.vision.state import Piece, PuzzleState
 
 _CAN_DO = "Ask what to do next, where a piece goes, which way to turn it, how far you are, or if anything is wrong."
@@ -42,9 +42,9 @@ def respond(
     state: PuzzleState | None,
     notes: Notes | None = None,
     max_tokens: int | None = MAX_TOKENS,
-    pointing: Point | None = None,
+    attention: Attention | None = None,
 ) -> Answer:
-    """`state` may be None unless `needs_look`. `pointing` is the wearer's fingertip or gaze, in the state's pixels."""
+    """`state` may be None unless `needs_look`. `attention` is in the state's pixels."""
     notes = notes or Notes()
     if question.intent is Intent.MUSING:
         return Answer("", notes)
@@ -59,7 +59,7 @@ def respond(
     else:
         laid = filled_so_far(question.intent, Scene(state), notes)
         draft = _FROM_A_LOOK[question.intent](
-            question, Scene(state, laid, pointing), replace(notes, seen=state, laid=laid)
+            question, Scene(state, laid, attention), replace(notes, seen=state, laid=laid)
         )
     wording = next((text for text in draft.wordings if fits(text, max_tokens)), draft.wordings[-1])
     said, unsaid = first_page(wording, max_tokens)

@@ -9,7 +9,7 @@ from puzzlemate.guidance.gaps import Places, rough_area, rough_place
 from puzzlemate.guidance.pieces import PieceNames
 from puzzlemate.guidance.view import View
 from puzzlemate.guidance.wording import Phrase
-from puzzlemate.media import Point, Slot
+from puzzlemate.media import Attention, Point, Slot
 from puzzlemate.vision.state import CellState, Hindrance, Piece, PuzzleState
 
 WORTH_A_GUESS = 0.2
@@ -29,10 +29,10 @@ SPREAD_OUT = _REQUESTS["crowded"]
 
 
 class Scene:
-    def __init__(self, state: PuzzleState, laid: Set[Slot] = frozenset(), pointing: Point | None = None) -> None:
-        """`laid`: places known to be filled, if no board is in view. `pointing`: the wearer's fingertip or gaze."""
+    def __init__(self, state: PuzzleState, laid: Set[Slot] = frozenset(), attention: Attention | None = None) -> None:
+        """`laid`: places known to be filled, if no board is in view."""
         self.state = state = _without_clutter(state)
-        self.pointing = pointing
+        self._attention = attention or Attention()
         self.view = View.of(state, state.grid) if state.grid else None
         self.cells = state.board.cells if state.board and self.view else {}
         self.laid = frozenset(() if self.cells else laid)
@@ -93,12 +93,17 @@ class Scene:
         )
 
     def indicated_slot(self, held: Piece | None = None) -> Slot | None:
-        """The gap that the wearer points at, or holds a piece over."""
-        board, point = self.state.board, held.xy if held and held.handling == "held" else self.pointing
-        if board is None or point is None or (slot := self.nearest_slot(point, self.slots("empty"))) is None:
+        """The gap that the wearer holds a piece over, else points at, else looks at. A resting hand is over none."""
+        board = self.state.board
+        if board is None or self.state.grid is None:
             return None
-        cell_px = math.dist(board.corners[0], board.corners[2]) / math.hypot(*self.state.grid or (1, 1))
-        return slot if math.dist(board.centres[slot], point) < 0.7 * cell_px else None
+        cell_px = math.dist(board.corners[0], board.corners[2]) / math.hypot(*self.state.grid)
+        lifted = held.xy if held and held.handling == "held" else None
+        for point in filter(None, (lifted, self._attention.fingertip_xy, self._attention.gaze_xy)):
+            slot = self.nearest_slot(point, self.slots("empty"))
+            if slot is not None and math.dist(board.centres[slot], point) < 0.7 * cell_px:
+                return slot
+        return None
 
     def request(self, otherwise: str = _REQUESTS["too_far"]) -> str:
         """What would help most to see the pieces."""

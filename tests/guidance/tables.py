@@ -57,8 +57,8 @@ class Talk:
     def __init__(self, state, max_tokens=35):
         self.state, self.max_tokens, self.notes = state, max_tokens, Notes()
 
-    def __call__(self, words, state=None, pointing=None):
+    def __call__(self, words, state=None, attention=None):
         self.state = state or self.state
-        answer = respond(understand(words), self.state, self.notes, self.max_tokens, pointing)
+        answer = respond(understand(words), self.state, self.notes, self.max_tokens, attention)
         self.notes = answer.notes
         return answer.text

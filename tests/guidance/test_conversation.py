@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from puzzlemate.guidance import advise
-from puzzlemate.media import Grid
+from puzzlemate.media import Attention, Grid
 from puzzlemate.vision.state import PuzzleState
 from tests.guidance.tables import BLUE, GREEN, RED, Talk, piece, placed, scatter, table
 
@@ -166,8 +166,15 @@ def test_it_names_the_loose_piece_that_joins_this_one():
     assert "I see no loose piece that joins it." in Talk(THREE)("do these two fit together")
 
 
-def test_the_piece_for_the_gap_pointed_at():
-    assert "top left corner" in Talk(THREE)("which piece goes here", pointing=THREE.board.centres[0, 0])
+@pytest.mark.parametrize(
+    "attention",
+    [
+        Attention(gaze_xy=THREE.board.centres[2, 3], fingertip_xy=THREE.board.centres[0, 0]),
+        Attention(gaze_xy=THREE.board.centres[0, 0], fingertip_xy=(1300, 900)),
+    ],
+)
+def test_here_is_the_gap_pointed_at_or_else_looked_at(attention):
+    assert "top left corner" in Talk(THREE)("which piece goes here", attention=attention)
 
 
 @pytest.mark.parametrize(
