@@ -107,6 +107,7 @@ class Device(Peer):
         while (message := self.receive()[0]).type != "speech_end":
             clauses += [message.text] if message.type == "speech" else []
         self.send(protocol.Playback(utterance_id=first.utterance_id, state="finished"))
+        self._until_s = max(self._until_s, time.monotonic() + 1)  # anything earlier would be taken for its echo
         return " ".join(clauses)
 
 
