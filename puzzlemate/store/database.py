@@ -39,6 +39,14 @@ class Database:
     def writing(self) -> AbstractContextManager[Connection]:
         return self._transaction(writing=True)
 
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Every read in it sees the same moment."""
+        with self.reading() as connection:
+            if not self.file:
+                connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            yield connection
+
     def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that offers `on_conflict_do_*`."""
         return sqlite.insert(table) if self.file else postgresql.insert(table)

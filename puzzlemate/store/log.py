@@ -15,6 +15,7 @@ from puzzlemate.events import Event, StatusChanged, TokenUse, Turn
 from puzzlemate.media import Attention, Frame, Point
 from puzzlemate.store.database import Database
 from puzzlemate.store.media_files import MediaFiles, session_prefix
+from puzzlemate.store.participants import consent_for_session
 from puzzlemate.store.tables import STAGES, events, frames, sessions, turn_records
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
@@ -35,6 +36,8 @@ class Log:
 
     def write_turn(self, turn: Turn, window: Sequence[Frame] = ()) -> None:
         """Files first, so that no row ever names a file that is not there."""
+        if window and not self._may_keep_frames(turn.session_id):
+            window = ()
         frame_rows = [_frame_row(turn, position, frame) for position, frame in enumerate(window)]
         for row, frame in zip(frame_rows, window, strict=True):
             self._media.write(row["media_key"], frame.jpeg)
@@ -86,6 +89,11 @@ class Log:
 
     def close(self) -> None:
         self._writers.shutdown()
+
+    def _may_keep_frames(self, session_id: str) -> bool:
+        with self._database.reading() as connection:
+            consent = consent_for_session(connection, session_id)
+        return consent is None or consent.images
 
     def _turns(self, which: ColumnElement[bool]) -> list[Turn]:
         times_s: dict[str, list[float]] = defaultdict(list)

@@ -5,8 +5,10 @@ from puzzlemate.store.database import Database
 from puzzlemate.store.links import Links
 from puzzlemate.store.log import Log
 from puzzlemate.store.media_files import MediaFiles
+from puzzlemate.store.participants import Participants
 from puzzlemate.store.puzzles import Puzzles
 from puzzlemate.store.sessions import Sessions
+from puzzlemate.store.studies import Studies
 
 
 class Store:
@@ -17,6 +19,8 @@ class Store:
         self.sessions = Sessions(database)
         self.log = Log(database, media)
         self.links = Links(database)
+        self.studies = Studies(database)
+        self.participants = Participants(database)
 
     @classmethod
     def open(cls, settings: Settings) -> Self:

@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from puzzlemate.cli.options import Config, settings_from
+from puzzlemate.store import Store
+from puzzlemate.store.exports import export_tables
+from puzzlemate.store.table_files import ExportFormat
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the tables go.")],
+    kind: Annotated[ExportFormat, typer.Option("--format", case_sensitive=False)] = "csv",
+    study: Annotated[str | None, typer.Option(help="Only this study's participants.")] = None,
+    publishable: Annotated[
+        bool, typer.Option("--publishable", help="Only participants who count and consented to publication.")
+    ] = False,
+    config: Config = None,
+) -> None:
+    """Write all sessions and studies as tidy tables, with a data dictionary."""
+    with Store.open(settings_from(config)) as store:
+        for path in export_tables(store.database, folder, kind, study, publishable):
+            print(path)

@@ -1,0 +1,198 @@
+"""Participants with their consent, trials and questionnaires."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from itertools import count
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, Table, delete, exc, func, insert, select, update
+
+from puzzlemate.errors import ConflictError, NotFoundError
+from puzzlemate.ids import new_id
+from puzzlemate.store.database import Database
+from puzzlemate.store.study_records import (
+    ConsentRecord,
+    EnteredBy,
+    ParticipantKind,
+    ParticipantRecord,
+    ResponseRecord,
+)
+from puzzlemate.store.study_tables import (
+    answer_records,
+    consents,
+    participant_records,
+    responses,
+    studies,
+    trial_records,
+    withdrawals,
+)
+from puzzlemate.store.tables import sessions
+
+_PSEUDONYMS: dict[ParticipantKind, str] = {"participant": "P{:02}", "pilot": "Pilot{:02}", "dry_run": "Dry{:02}"}
+_ALREADY = "That was recorded a moment ago on another page. Reload this one."
+
+
+def consent_for_session(connection: Connection, session_id: str) -> ConsentRecord | None:
+    """What its participant allows now. None for a session outside any study."""
+    query = (
+        select(consents)
+        .join(trial_records, trial_records.c.participant_id == consents.c.participant_id)
+        .where(trial_records.c.session_id == session_id, ~consents.c.superseded)
+    )
+    row = connection.execute(query).mappings().first()
+    return ConsentRecord.model_validate(row) if row else None
+
+
+class Participants:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def enrol(self, study_id: str, kind: ParticipantKind) -> ParticipantRecord:
+        """Into the first free slot, which may be a dropout's. The first real participant freezes the study."""
+        people, participant_id, now = participant_records.c, new_id("u"), datetime.now(UTC)
+        this = studies.c.id == study_id
+        with self._database.writing() as connection:
+            study = connection.execute(select(studies.c.hash, studies.c.frozen_at).where(this).with_for_update()).one()
+            if kind == "participant" and study.frozen_at is None:
+                connection.execute(update(studies).where(this).values(frozen_at=now))
+            peers = connection.execute(select(participant_records).filter_by(study_id=study_id, kind=kind)).all()
+            gone = connection.scalars(select(withdrawals.c.pseudonym).filter_by(study_id=study_id))
+            names = {*gone, *(peer.pseudonym for peer in peers)}
+            slots = {peer.slot for peer in peers if not peer.dropped_out and peer.exclusion is None}
+            pseudonym = _PSEUDONYMS[kind].format
+            row = {
+                people.id: participant_id,
+                people.study_id: study_id,
+                people.kind: kind,
+                people.pseudonym: pseudonym(_first(lambda number: pseudonym(number) not in names)),
+                people.slot: _first(lambda slot: slot not in slots),
+                people.protocol_hash: study.hash,
+                people.dropped_out: False,
+                people.created_at: now,
+            }
+            connection.execute(insert(participant_records).values(row))
+        return self.get(participant_id)
+
+    def find(self, participant_id: str) -> ParticipantRecord | None:
+        return next(iter(self._where(participant_records.c.id == participant_id)), None)
+
+    def get(self, participant_id: str) -> ParticipantRecord:
+        if (participant := self.find(participant_id)) is None:
+            raise NotFoundError("There is no such participant. They may have withdrawn.")
+        return participant
+
+    def of_study(self, study_id: str) -> list[ParticipantRecord]:
+        return self._where(participant_records.c.study_id == study_id)
+
+    def counts(self) -> dict[str, int]:
+        """Of those who count, by study."""
+        people = participant_records.c
+        counting = select(people.study_id, func.count()).where(people.kind == "participant", people.exclusion.is_(None))
+        with self._database.reading() as connection:
+            return dict(connection.execute(counting.group_by(people.study_id)).all())
+
+    def of_session(self, session_id: str) -> ParticipantRecord | None:
+        owner = select(trial_records.c.participant_id).where(trial_records.c.session_id == session_id)
+        return next(iter(self._where(participant_records.c.id.in_(owner))), None)
+
+    def change(self, participant_id: str, **values: Any) -> None:
+        self._update(participant_records, participant_id, values)
+
+    def save_consent(self, participant_id: str, consent: ConsentRecord) -> None:
+        """Earlier choices stay as history. The participant's sessions follow the choice on cloud processing."""
+        theirs = select(trial_records.c.session_id).filter_by(participant_id=participant_id)
+        row = {"id": new_id("c"), "participant_id": participant_id, "superseded": False, **consent.model_dump()}
+        with self._database.writing() as connection:
+            connection.execute(select(participant_records.c.id).filter_by(id=participant_id).with_for_update())
+            connection.execute(update(consents).filter_by(participant_id=participant_id).values(superseded=True))
+            connection.execute(insert(consents).values(row))
+            connection.execute(update(sessions).where(sessions.c.id.in_(theirs)).values(cloud_allowed=consent.cloud))
+
+    def add_trial(
+        self, participant: ParticipantRecord, position: int, puzzle: str, condition: str, **values: Any
+    ) -> str:
+        trial_id = new_id("r")
+        row = insert(trial_records).values(
+            id=trial_id,
+            participant_id=participant.id,
+            position=position,
+            attempt=1 + sum(trial.position == position for trial in participant.trials),
+            puzzle=puzzle,
+            condition=condition,
+            protocol_hash=participant.protocol_hash,
+            created_at=datetime.now(UTC),
+            **values,
+        )
+        try:
+            with self._database.writing() as connection:
+                connection.execute(row)
+        except exc.IntegrityError as error:
+            raise ConflictError(_ALREADY) from error
+        return trial_id
+
+    def change_trial(self, trial_id: str, **values: Any) -> None:
+        self._update(trial_records, trial_id, values)
+
+    def add_response(
+        self,
+        participant_id: str,
+        trial_id: str | None,
+        response: ResponseRecord,
+        answers: Mapping[str, float | str],
+        entered_by: EnteredBy,
+    ) -> None:
+        response_id = new_id("q")
+        row = insert(responses).values(
+            id=response_id,
+            participant_id=participant_id,
+            trial_id=trial_id,
+            entered_by=entered_by,
+            answered_at=datetime.now(UTC),
+            **response.model_dump(),
+        )
+        try:
+            with self._database.writing() as connection:
+                connection.execute(row)
+                for item, answer in answers.items():
+                    value = {"text" if isinstance(answer, str) else "value": answer}
+                    connection.execute(insert(answer_records).values(response_id=response_id, item=item, **value))
+        except exc.IntegrityError as error:
+            raise ConflictError(_ALREADY) from error
+
+    def remove_response(self, participant_id: str, step: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute(delete(responses).filter_by(participant_id=participant_id, step=step))
+
+    def _update(self, table: Table, row_id: str, values: Mapping[str, Any]) -> None:
+        with self._database.writing() as connection:
+            connection.execute(update(table).where(table.c.id == row_id).values(values))
+
+    def _where(self, which: ColumnElement[bool]) -> list[ParticipantRecord]:
+        trials = select(trial_records, sessions.c.status.label("session_status")).outerjoin(sessions)
+        with self._database.reading() as connection:
+
+            def by_participant(query: Select[Any]) -> dict[str, list[Any]]:
+                theirs = query.selected_columns.participant_id.in_(select(participant_records.c.id).where(which))
+                found = defaultdict(list)
+                for row in connection.execute(query.where(theirs)).mappings():
+                    found[row["participant_id"]].append(row)
+                return found
+
+            consent_of = by_participant(select(consents).where(~consents.c.superseded))
+            trials_of = by_participant(trials.order_by(trial_records.c.position, trial_records.c.attempt))
+            responses_of = by_participant(select(responses).order_by(responses.c.answered_at))
+            people = select(participant_records).where(which).order_by(participant_records.c.created_at)
+            return [
+                ParticipantRecord(
+                    **row,
+                    consent=next(iter(consent_of[row.id]), None),
+                    trials=trials_of[row.id],
+                    responses=responses_of[row.id],
+                )
+                for row in connection.execute(people).mappings()
+            ]
+
+
+def _first(is_free: Callable[[int], bool]) -> int:
+    return next(filter(is_free, count(1)))

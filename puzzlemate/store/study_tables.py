@@ -1,0 +1,152 @@
+"""The tables of user studies. A change here needs a migration; dictionary.csv describes what analysts read."""
+
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, Table, UniqueConstraint
+
+from puzzlemate.store.column_types import AnyText, UtcTime
+from puzzlemate.store.tables import events, metadata, turn_records
+
+CHOICES = ("audio", "images", "cloud", "publication", "full_audio", "full_video")
+
+
+def _part_of(name: str, parent: str, *, primary_key: bool = False) -> Column[str]:
+    key = ForeignKey(f"{parent}.id", ondelete="CASCADE")
+    return Column(name, AnyText, key, nullable=False, primary_key=primary_key, index=not primary_key)
+
+
+studies = Table(
+    "studies",
+    metadata,
+    Column("id", AnyText, primary_key=True),
+    Column("title", AnyText, nullable=False),
+    Column("source", AnyText),
+    Column("hash", AnyText, nullable=False),
+    Column("design", JSON, nullable=False),
+    Column("simulated", Boolean, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("frozen_at", UtcTime),
+)
+
+participant_records = Table(
+    "participant_records",
+    metadata,
+    Column("id", AnyText, primary_key=True),
+    _part_of("study_id", "studies"),
+    Column("pseudonym", AnyText, nullable=False),
+    Column("kind", AnyText, nullable=False),
+    Column("slot", Integer, nullable=False),
+    Column("protocol_hash", AnyText, nullable=False),
+    Column("dropped_out", Boolean, nullable=False),
+    Column("exclusion", AnyText),
+    Column("preflight", JSON(none_as_null=True)),
+    Column("interview", AnyText),
+    Column("created_at", UtcTime, nullable=False),
+    UniqueConstraint("study_id", "pseudonym"),
+)
+
+consents = Table(
+    "consents",
+    metadata,
+    Column("id", AnyText, primary_key=True),
+    _part_of("participant_id", "participant_records"),
+    Column("version", AnyText, nullable=False),
+    Column("entered_by", AnyText, nullable=False),
+    Column("given_at", UtcTime, nullable=False),
+    Column("superseded", Boolean, nullable=False),
+    *(Column(choice, Boolean, nullable=False) for choice in CHOICES),
+)
+
+trial_records = Table(
+    "trial_records",
+    metadata,
+    Column("id", AnyText, primary_key=True),
+    _part_of("participant_id", "participant_records"),
+    Column("position", Integer, nullable=False),
+    Column("attempt", Integer, nullable=False),
+    Column("puzzle", AnyText, nullable=False),
+    Column("condition", AnyText, nullable=False),
+    Column("protocol_hash", AnyText, nullable=False),
+    Column("session_id", AnyText, ForeignKey("sessions.id"), unique=True),
+    Column("outcome", AnyText),
+    Column("duration_s", Double),
+    Column("exclusion", AnyText),
+    Column("created_at", UtcTime, nullable=False),
+    UniqueConstraint("participant_id", "position", "attempt"),
+)
+
+responses = Table(
+    "responses",
+    metadata,
+    Column("id", AnyText, primary_key=True),
+    _part_of("participant_id", "participant_records"),
+    Column("trial_id", AnyText, ForeignKey("trial_records.id", ondelete="CASCADE"), index=True),
+    Column("step", AnyText, nullable=False),
+    Column("questionnaire", AnyText, nullable=False),
+    Column("score", Double),
+    Column("skipped", Boolean, nullable=False),
+    Column("entered_by", AnyText, nullable=False),
+    Column("answered_at", UtcTime, nullable=False),
+    UniqueConstraint("participant_id", "step"),
+)
+
+answer_records = Table(
+    "answer_records",
+    metadata,
+    _part_of("response_id", "responses", primary_key=True),
+    Column("item", AnyText, primary_key=True),
+    Column("value", Double),
+    Column("text", AnyText),
+)
+
+corrections = Table(
+    "corrections",
+    metadata,
+    _part_of("turn_id", "turn_records", primary_key=True),
+    Column("text", AnyText, nullable=False),
+    Column("corrected_by", AnyText, nullable=False),
+    Column("corrected_at", UtcTime, nullable=False),
+)
+
+added_codes = Table(
+    "added_codes",
+    metadata,
+    _part_of("study_id", "studies", primary_key=True),
+    Column("code", AnyText, primary_key=True),
+    Column("meaning", AnyText, nullable=False),
+)
+
+codings = Table(
+    "codings",
+    metadata,
+    _part_of("turn_id", "turn_records", primary_key=True),
+    Column("coder", AnyText, primary_key=True),
+    Column("code", AnyText, primary_key=True),
+    Column("coded_at", UtcTime, nullable=False),
+)
+
+reasks = Table(
+    "reasks",
+    metadata,
+    Column("id", AnyText, primary_key=True),
+    _part_of("turn_id", "turn_records"),
+    *(Column(name, AnyText, nullable=False) for name in ("assistant", "query", "answer", "status")),
+    *(Column(name, AnyText) for name in ("model", "prompt_version", "prompt", "error")),
+    Column("max_tokens", Integer, nullable=False),
+    Column("answer_ms", Double, nullable=False),
+    Column("asked_at", UtcTime, nullable=False),
+)
+
+withdrawals = Table(
+    "withdrawals",
+    metadata,
+    Column("participant_id", AnyText, primary_key=True),
+    Column("study_id", AnyText, nullable=False),
+    Column("pseudonym", AnyText, nullable=False),
+    Column("withdrawn_at", UtcTime, nullable=False),
+)
+
+# These cover the figures of the `trials` view, which would otherwise read every turn's prompt from the disk.
+Index(
+    "ix_turn_records_timing",
+    *(turn_records.c[name] for name in ("session_id", "assistant", "first_audio_s", "query_end_s", "speech_end_s")),
+)
+Index("ix_events_session_id_kind", events.c.session_id, events.c.kind)
