@@ -60,6 +60,7 @@ async def replay(
         if isinstance(event, TurnStored) and event.turn.playback != "pending":
             on_turn(event.turn)
 
+    store.sessions.tidy_abandoned()
     owner = new_id("replay")
     record = store.sessions.add(name, "replay", puzzle, settings, owner, cloud_allowed=True)
     clock = _LateClock() if realtime else ManualClock()

@@ -49,7 +49,8 @@ def _engine(puzzle: Puzzle) -> Watcher:
 class LocalAssistant:
     def __init__(self, max_tokens: int | None = 35, engine_for: Callable[[Puzzle], Watcher] = shared_engine) -> None:
         self._max_tokens = max_tokens or None
-        self._engine_for = engine_for
+        # Held here too, so that more sessions than the shared cache has room for do not evict each other.
+        self._engine_for = lru_cache(maxsize=1)(engine_for)
 
     async def prepare(self, puzzle: Puzzle) -> None:
         await asyncio.to_thread(self._engine_for, puzzle)
