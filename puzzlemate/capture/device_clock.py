@@ -1,40 +1,41 @@
 """Maps a device's timestamps to this machine's clock."""
 
 import threading
-from collections import deque
 
-_WINDOW_S = 10.0
-_RESTART_S = 5.0
+_MAX_DRIFT = 500e-6
+"""Seconds a second: several times what two quartz clocks can part by."""
+_JUMP_S = 3.0
+_PATIENCE_S = 10.0
 
 
 class DeviceClock:
-    """Delays only ever add, so the quickest recent arrival gives the offset between the clocks.
+    """Delays only ever add, so the quickest arrival gives the offset between the clocks.
 
-    Taking it from the last ten seconds follows their drift. Sound and picture share one, and so stay aligned.
+    The offset may rise only as fast as clocks drift, so that a backlog is not mistaken for lost time. Sound and
+    picture share one, and so stay aligned.
     """
 
     def __init__(self, least_delay_s: float = 0.0) -> None:
         self._least_delay_s = least_delay_s
-        self._candidates: deque[tuple[float, float]] = deque()
-        """Arrival time and offset, both rising, so the first holds the least offset."""
-        self._latest_device_s = float("-inf")
+        self._offset_s = float("inf")
+        self._last_device_s = self._last_arrival_s = self._last_prompt_s = float("-inf")
         self._lock = threading.Lock()
 
     def observe(self, device_s: float, arrived_s: float) -> float:
         """The time by this machine's clock of something stamped `device_s`."""
         offset_s = arrived_s - device_s
         with self._lock:
-            if device_s < self._latest_device_s - _RESTART_S:
-                self._candidates.clear()
-            self._latest_device_s = device_s
-            while self._candidates and self._candidates[-1][1] >= offset_s:
-                self._candidates.pop()
-            self._candidates.append((arrived_s, offset_s))
-            while self._candidates[0][0] < arrived_s - _WINDOW_S:
-                self._candidates.popleft()
+            drifted_s = self._offset_s + _MAX_DRIFT * max(0.0, arrived_s - self._last_arrival_s)
+            late = offset_s > drifted_s + _JUMP_S
+            restarted = device_s < self._last_device_s - _JUMP_S
+            if late and (restarted or arrived_s > self._last_prompt_s + _PATIENCE_S):  # the device's clock has jumped
+                drifted_s, late = offset_s, False
+            if not late:
+                self._last_prompt_s = arrived_s
+            self._offset_s = min(drifted_s, offset_s)
+            self._last_device_s, self._last_arrival_s = device_s, arrived_s
         return self.to_host(device_s)
 
     def to_host(self, device_s: float) -> float:
         """Needs one observation first."""
-        with self._lock:
-            return device_s + self._candidates[0][1] - self._least_delay_s
+        return device_s + self._offset_s - self._least_delay_s

@@ -13,6 +13,8 @@ from puzzlemate.errors import BadInputError, UnavailableError
 from puzzlemate.media import Speech, to_pcm16
 
 _BLOCK_S = 0.05
+_BUFFER_S = 0.12
+"""The default, a few tens of milliseconds, runs dry on a busy machine."""
 _WAV_RATE = 22_050
 
 
@@ -90,7 +92,11 @@ class HostSpeaker(SilentSpeaker):
     def _open_stream(self) -> Any:
         if self._stream is None:
             self._stream = self._sounddevice.OutputStream(
-                device=self.device.index, samplerate=self.device.sample_rate, channels=1, dtype="float32"
+                device=self.device.index,
+                samplerate=self.device.sample_rate,
+                channels=1,
+                dtype="float32",
+                latency=_BUFFER_S,
             )
             self._stream.start()
         return self._stream

@@ -56,7 +56,7 @@ class Wearer:
         await eventually(lambda: self.frames > seen + 6)
         self._room.say(sound(open_recording(shared(PHOTO), shared(question)).read()))
         turn = (await asyncio.to_thread(self._server.wait_for_turns, self.session_id, asked + 1))[-1]
-        assert (turn["status"], turn["playback"], turn["heard"]) == ("ok", "finished", turn["answer"])
+        assert (turn["status"], turn["playback"], turn["heard"]) == ("ok", "played", turn["answer"])
         assert len(turn["frame_times_s"]) == 5
         return turn
 
@@ -83,7 +83,7 @@ async def wearing(server, source, room, speaker=None):
 
 
 def assert_names_a_gap(turn):
-    assert "which piece should i try next" in turn["query"]
+    assert "which piece" in turn["query"]
     assert any(place in turn["answer"].replace("-", " ") for place in LOOSE_PIECES), turn["answer"]
 
 

@@ -32,14 +32,21 @@ def test_sound_and_picture_stay_aligned_for_an_hour_despite_drift_and_unequal_de
         clock.observe(7000 + true_s * (1 + drift), true_s + delays.exponential(0.05))
         picture_s = true_s - 0.4
         errors.append(clock.observe(7000 + picture_s * (1 + drift), true_s + 0.01) - picture_s)
-    assert np.abs(errors[40:]).max() < 0.02
+    assert np.abs(errors[4:]).max() < 0.02
 
 
 def test_a_stall_does_not_move_the_clock_but_a_restarted_device_does():
     clock = DeviceClock(least_delay_s=0.2)
     assert clock.observe(100, 10) == pytest.approx(9.8)
-    assert clock.observe(101, 14) == pytest.approx(10.8)
+    assert clock.observe(101, 14) == pytest.approx(10.8, abs=0.01)
     assert clock.observe(0, 15) == pytest.approx(14.8)
+
+
+def test_a_long_backlog_is_not_lost_time_but_a_clock_that_stood_still_is():
+    clock = DeviceClock()
+    clock.observe(0, 0)
+    assert [clock.observe(time_s, time_s + 2) for time_s in range(1, 60)][-1] == pytest.approx(59, abs=0.05)
+    assert [clock.observe(time_s, time_s + 8) for time_s in range(60, 80)][-1] == pytest.approx(87, abs=0.05)
 
 
 def test_live_sound_is_contiguous_under_jitter_shows_a_loss_and_never_runs_ahead():

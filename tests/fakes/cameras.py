@@ -21,6 +21,8 @@ from tests.fakes.room import Room, ticks
 
 LOOPBACK = "127.0.0.1"
 _FPS, _SOUND_RATE, _TS_DATAGRAM = 10, 48_000, 7 * 188
+_GROUP = 5
+_ONE_PACKET_A_FRAME = {"preset": "ultrafast", "tune": "zerolatency", "threads": "1"}
 
 
 def free_port(kind=socket.SOCK_STREAM):
@@ -30,17 +32,21 @@ def free_port(kind=socket.SOCK_STREAM):
 
 
 def broadcast(room, target, container_format, stop, sound):
-    """Films the room in real time into a URL or a file-like object."""
+    """Films the room in real time into a URL or a file-like object. The view is still, so it is encoded only once."""
     view = room.view()
     with av.open(target, "w", format=container_format, options={"flush_packets": "1"}) as output:
-        video = output.add_stream("libx264", _FPS, {"preset": "ultrafast", "tune": "zerolatency", "g": "5"})
+        video = output.add_stream("libx264", _FPS, _ONE_PACKET_A_FRAME)
         video.height, video.width = view.shape[:2]
         audio = output.add_stream("aac", _SOUND_RATE, layout="mono") if sound else None
         picture = av.VideoFrame.from_ndarray(view, format="bgr24").reformat(format="yuv420p")
+        output.start_encoding()
+        group = [bytes(video.encode(picture)[0]) for picture.pts in range(_GROUP)]
         blocks = room.sound(_SOUND_RATE, _SOUND_RATE // _FPS)
         for count in ticks(1 / _FPS, stop):
-            picture.pts, picture.time_base = count, Fraction(1, _FPS)
-            output.mux(video.encode(picture))
+            packet = av.Packet(group[count % _GROUP])
+            packet.stream, packet.time_base, packet.is_keyframe = video, Fraction(1, _FPS), count % _GROUP == 0
+            packet.pts = packet.dts = count
+            output.mux(packet)
             if audio:
                 block = av.AudioFrame.from_ndarray(next(blocks)[None], format="fltp", layout="mono")
                 block.sample_rate, block.pts = _SOUND_RATE, count * block.samples

@@ -48,7 +48,7 @@ class InputStream:
 class OutputStream:
     latency = 0.01
 
-    def __init__(self, *, device, samplerate, channels, dtype):
+    def __init__(self, *, device, samplerate, channels, dtype, latency):
         self._rate = samplerate
         _room().note("speaker", device)
 
