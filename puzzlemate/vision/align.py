@@ -38,7 +38,6 @@ class Fit:
     """The correlation of fine detail, which shadows and glare leave alone."""
     tint_error: Array
     light_error: Array
-    contrast_error: Array
     texture: float
 
 
@@ -97,7 +96,6 @@ def measure(reference: Reference, cutout: Cutout, colours: Array, poses: Array) 
         detail=detail,
         tint_error=np.linalg.norm(tint(expected_mean) - tint(seen_mean), axis=1),
         light_error=np.log((max(seen_mean[0], 0) + 20) / (expected_mean[:, 0] + 20)),
-        contrast_error=0.5 * np.log((power[0] + 25) / (power[1:] + 25)),
         texture=math.log(own_spread[1] + 3),
     )
 

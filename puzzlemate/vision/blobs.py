@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from puzzlemate.vision.arrays import Array, disc, sample
+from puzzlemate.vision.arrays import Array, disc
 from puzzlemate.vision.outline import POINTS, Body, fit_bodies
 from puzzlemate.vision.table import Canvas
 
@@ -45,6 +45,8 @@ class Blob(Trace):
     """Relative to the centroid, seen from above, in units of the blob's own side."""
     parted: bool = False
     """Cut out of a heap of touching pieces."""
+    guessed: bool = False
+    """Drawn as a standard piece, since its own outline hardly shows."""
 
     @property
     def side_px(self) -> float:
@@ -52,7 +54,8 @@ class Blob(Trace):
 
     @property
     def piece_shaped(self) -> bool:
-        return self.body.straightness > 0.6 and self.body.knobs >= 2 and 0.7 < self.area < 1.4 and not self.cut_off
+        well_formed = self.body.straightness > 0.6 and self.body.knobs >= 2 and 0.7 < self.area < 1.4
+        return well_formed and not self.cut_off and not self.guessed
 
     def holds(self, point: Array) -> bool:
         return cv2.pointPolygonTest(self.points, (float(point[0]), float(point[1])), False) >= 0
@@ -64,14 +67,23 @@ def traces(canvas: Canvas, free: Array, side_px: float, least: float) -> Iterato
     outlined = cv2.GaussianBlur(cv2.magnitude(canvas.colour, canvas.edges), (3, 3), 0.8) * np.float32(0.8)
     whisker = disc(side_px * 0.04)
     known: set[tuple[int, ...]] = set()
-    for contrast, has_rim in ((canvas.colour, False), (canvas.unshaded, False), (outlined, True)):
+    maps = (
+        (canvas.colour, cv2.MORPH_OPEN, _SQUARE, _LEVELS),
+        (canvas.unshaded, cv2.MORPH_OPEN, _SQUARE, _LEVELS[:-1]),
+        (outlined, cv2.MORPH_CLOSE, None, _LEVELS[:-1]),
+        (canvas.edges, cv2.MORPH_CLOSE, disc(side_px * 0.05), _LEVELS[:2]),
+    )
+    for contrast, operation, element, thresholds in maps:
+        has_rim = operation == cv2.MORPH_CLOSE
         levels = cv2.convertScaleAbs(contrast, alpha=8) & free
-        if not has_rim:
-            levels = cv2.morphologyEx(levels, cv2.MORPH_OPEN, _SQUARE)
-        for level in _LEVELS:
+        if element is not None:
+            levels = cv2.morphologyEx(levels, operation, element)
+        for level in thresholds:
             found = _outer_contours(cv2.threshold(levels, level * 8, 255, cv2.THRESH_BINARY)[1], least_px)
             for contour, area in found:
-                signature = (has_rim, round(math.log(area) * 25), *(edge // 4 for edge in cv2.boundingRect(contour)))
+                coarseness = 3.5 if area < 2 * side_px**2 else 0.25 * side_px
+                edges = (int(edge // coarseness) for edge in cv2.boundingRect(contour))
+                signature = (round(math.log(area) * 70 / coarseness), *edges)
                 if signature not in known:
                     known.add(signature)
                     yield from (trace(part, canvas) for part in _tidied(contour, whisker, has_rim, least_px))
@@ -84,16 +96,18 @@ def trace(contour: Array, canvas: Canvas) -> Trace:
     moments = cv2.moments(contour)
     area = moments["m00"] + 1e-6
     pixels = contour[::-1].astype(np.float32)
-    points = pixels[(_STOPS * len(pixels)).astype(int)]
+    stops = (_STOPS * len(pixels)).astype(int)
+    x, y = contour[::-1][stops, 0].T
+    in_photo = cv2.transform(pixels.reshape(1, -1, 2), canvas.to_photo)[0]
     left, top, width, height = cv2.boundingRect(contour)
     rows, cols = canvas.edges.shape
     return Trace(
-        cv2.transform(pixels, canvas.to_photo)[:, 0],
-        cv2.transform(points, canvas.to_photo)[:, 0],
+        in_photo,
+        in_photo[stops],
         canvas.to_photo @ (moments["m10"] / area, moments["m01"] / area, 1),
         area * canvas.to_photo[0, 0] * canvas.to_photo[1, 1],
         solidity=area / (cv2.contourArea(cv2.convexHull(contour)) + 1e-6),
-        sharpness=cv2.mean(np.log1p(sample(canvas.edges, points)))[0],
+        sharpness=float(np.log1p(canvas.edges[np.minimum(y, rows - 1), np.minimum(x, cols - 1)]).sum()) / POINTS,
         cut_off=min(left, top, cols - left - width, rows - top - height) <= 1,
     )
 
@@ -149,6 +163,8 @@ def best_apart(blobs: list[Blob], score: Callable[[Blob], float]) -> list[Blob]:
 
 
 def _outer_contours(mask: Array, least_px: float) -> list[tuple[Array, float]]:
+    if cv2.countNonZero(mask) < least_px / 2:
+        return []
     contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     areas = ((contour, -cv2.contourArea(contour, oriented=True)) for contour in contours)
     return [(contour, area) for contour, area in areas if area > least_px]

@@ -1,7 +1,8 @@
 """One thing from the table, seen from above at a standard size with its sides along the axes."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 
 from puzzlemate.vision.arrays import Array, disc, pixel_grid, resize, rotations
 from puzzlemate.vision.blobs import Blob
+from puzzlemate.vision.outline import OUTWARD
 from puzzlemate.vision.photo import Photo
 
 PX = 32
@@ -46,9 +48,34 @@ class Cutout:
         pixels = resize(fine, 2 * PX, 2 * PX).astype(np.float32)
         return cls(blob, size, to_photo, pixels, mask.astype(np.float32), outline.astype(np.float32))
 
+    def unshadowed(self, table: Array) -> Self:
+        """Without those pixels of the rim that could be the table, whose BGR colour is given, in the piece's shadow."""
+        blue, green, red = cv2.split(np.log(self.pixels + 8) - np.log(table + 8).astype(np.float32))
+        tinted = cv2.magnitude(red - green, green - blue) > 0.07
+        rim = self.mask > cv2.erode(self.mask, disc(2))
+        shaded = (rim & ~tinted & (green < 0.03) & (green > -0.8)).astype(np.uint8)
+        mask = self.mask * (1 - cv2.dilate(shaded, disc(1)))
+        return replace(self, mask=mask) if mask.sum() > 0.5 * self.mask.sum() else self
+
     @property
     def side_px(self) -> float:
         return math.sqrt(abs(np.linalg.det(self.to_photo[:, :2])))
+
+    @cached_property
+    def knobs(self) -> list[Array]:
+        """The outline of each tab and socket, with its mirror image in that side of the body."""
+        body, knobs = self.blob.body, []
+        half_size = body.size * math.sqrt(self.blob.area) / self.size / 2
+        for side, outward in enumerate(OUTWARD):
+            beyond = self.outline @ outward - half_size[side % 2]
+            sideways = np.abs(self.outline @ OUTWARD[side - 1])
+            height = beyond * np.sign(body.relief[side])
+            on_knob = np.flatnonzero((height > 0.07) & (height < 0.4) & (sideways < 0.24))
+            if abs(body.relief[side]) > 0.1 and len(on_knob) >= 3:
+                on_knob = on_knob[:: len(on_knob) // 11 + 1]
+                points = self.outline[on_knob]
+                knobs.append(np.stack([points, points - 2 * beyond[on_knob, None] * outward]))
+        return knobs
 
     def linear_under(self, pose: Array) -> Array:
         """The map from a step in the photo to a step in the reference, were the thing at that pose."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from puzzlemate.errors import BadInputError
 from puzzlemate.media import Attention, Grid, Image
 from puzzlemate.vision import window
+from puzzlemate.vision.matching import Matcher
 from puzzlemate.vision.photo import Photo
 from puzzlemate.vision.reference import Reference
 from puzzlemate.vision.report import state_of
@@ -17,10 +18,10 @@ class Engine:
 
     def __init__(self, reference: Image, grid: Grid | None) -> None:
         self.grid = grid
-        self._reference = Reference(reference, grid)
+        self._matcher = Matcher.of(Reference(reference, grid))
 
     def look(self, photo: Image) -> PuzzleState:
-        return state_of(search(Photo(photo), self._reference), self._reference)
+        return state_of(search(Photo(photo), self._matcher), self._matcher.reference)
 
     def watch(
         self, frames: Sequence[Image], attention: Sequence[Attention] = (), previous: PuzzleState | None = None
@@ -31,4 +32,4 @@ class Engine:
         """
         if not frames:
             raise BadInputError("There are no frames to look at. Check that the camera is sending pictures.")
-        return window.watch(self._reference, [Photo(frame) for frame in frames], attention, previous)
+        return window.watch(self._matcher, [Photo(frame) for frame in frames], attention, previous)

@@ -9,18 +9,18 @@ import numpy as np
 from puzzlemate.vision import seams
 from puzzlemate.vision.arrays import Array, disc, masked_blur, pixel_grid
 from puzzlemate.vision.blobs import Blob, Metric, cell_blob
+from puzzlemate.vision.camouflage import refitted
 from puzzlemate.vision.cells import Reading
-from puzzlemate.vision.colour import ColourMap, opponent, to_bgr
+from puzzlemate.vision.colour import ColourMap, opponent, tint, to_bgr
 from puzzlemate.vision.cutout import PX, Cutout
 from puzzlemate.vision.heaps import split
 from puzzlemate.vision.matching import Match, Matcher
 from puzzlemate.vision.photo import Photo
-from puzzlemate.vision.reference import Reference
 from puzzlemate.vision.survey import Survey
 
 _CONVINCING = 2.0
 """Log odds from which a match is built upon."""
-_MOST_HEAPS, _MOST_SEATED = 6, 10
+_MOST_HEAPS, _MOST_SEATED, _MOST_RESCUES = 6, 10, 8
 _COUNTS = 3 * 1.3 ** np.arange(20)
 """The piece counts tried where the grid is unknown, 3 to 440: each step changes the scale by 14%."""
 
@@ -41,7 +41,7 @@ class Identifier:
         for heap in self._unexplained(matches):
             inside = [match for match in matches if heap.holds(match.cutout.blob.centroid)]
             matches = [match for match in matches if match not in inside] + self._best_account(heap, inside)
-        return matches
+        return self._rescued(matches) if self.matcher.reference.grid else matches
 
     def singles(self, blobs: list[Blob]) -> list[Match]:
         reference = self.matcher.reference
@@ -51,7 +51,7 @@ class Identifier:
         if reference.grid is None:
             return [self.cluster(blob, [0, -12, 12]) for blob in blobs]
         things = [self._thing(blob, self.metric(blob.centroid[None])[0], 1.0) for blob in blobs]
-        return [self.matcher.on_lattice(*thing) for thing in things]
+        return [match for thing in things if (match := self.matcher.on_lattice(*thing))]
 
     def cluster(self, blob: Blob, skews_deg: list[float]) -> Match:
         assert self.metric is not None
@@ -68,7 +68,9 @@ class Identifier:
         seated = {}
         for index, corners in zip(cells, reading.outlines(reference, 0, cells), strict=True):
             blob = cell_blob(corners, reading.plane.jacobian)
-            match = self.singles([blob])[0]
+            match = next(iter(self.singles([blob])), None)
+            if match is None:
+                continue
             place = match.poses[0, :, 2]
             squarely = np.linalg.norm(place - reference.centres[reference.slot_index(place)]) < 0.1
             clear = match.log_odds[0] - max(match.log_odds[1:], default=0) > 1.5
@@ -90,8 +92,26 @@ class Identifier:
             metric=_fitted_metric(self.photo, sure),
         )
 
+    def _rescued(self, matches: list[Match]) -> list[Match]:
+        """Doubtful things get a second outline. Parts of one piece then coincide, and only the best is kept."""
+        assert self.metric is not None
+        kept = [match for match in matches if match.is_clear]
+        doubtful = sorted((match for match in matches if not match.is_clear), key=lambda match: -match.log_odds[0])
+        for rank, match in enumerate(doubtful):
+            blob = match.cutout.blob
+            if any(other.cutout.blob.holds(blob.centroid) for other in kept):
+                continue
+            linear = self.metric(blob.centroid[None])[0]
+            again = refitted(self.photo, blob, linear, self.matcher.reference.cell) if rank < _MOST_RESCUES else None
+            if again is not None and not any(other.cutout.blob.holds(again.centroid) for other in kept):
+                match = max([match, *self.singles([again])], key=lambda match: match.log_odds[0])
+            kept.append(match)
+        return kept
+
     def _thing(self, blob: Blob, linear: Array, size: float) -> tuple[Cutout, Array]:
-        cutout = Cutout.of(self.photo, blob, size, linear)
+        cutout = Cutout.of(self.photo, blob, size, linear).unshadowed(
+            self.survey.table.colour_at(blob.centroid[None])[0]
+        )
         return cutout, opponent(self.colours(self._evenly_lit(cutout)))
 
     def _evenly_lit(self, cutout: Cutout) -> Array:
@@ -122,8 +142,18 @@ class Identifier:
                 heaps.append(heap)
         return heaps[:_MOST_HEAPS]
 
+    def _has_picture_colours(self, heap: Blob) -> bool:
+        """A quick way to pass over most books and cups."""
+        spokes = np.multiply.outer([0.15, 0.35, 0.55, 0.7], heap.points[::4] - heap.centroid)
+        seen = tint(opponent(self.colours(self.photo.sample(heap.centroid + spokes, heap.side_px / 24)))).reshape(-1, 2)
+        palette = self.matcher.reference.tints
+        nearest = np.abs((seen @ (1, 1j))[:, None] - palette).min(1)
+        return bool(np.percentile(nearest, 70) < 0.12 - 0.08 * self.matcher.trust)
+
     def _best_account(self, heap: Blob, inside: list[Match]) -> list[Match]:
         """One cluster of joined pieces, several pieces that touch, or what was already found there."""
+        if not self._has_picture_colours(heap):
+            return inside
         if heap.body.straightness > 0.3 and not (heap.solidity > 0.93 and heap.body.straightness < 0.6):
             joined = self.cluster(heap, [0, -12, 12])
             if joined.log_odds[0] > 2 * _CONVINCING and joined.cue("detail") > 0.8:
@@ -134,16 +164,18 @@ class Identifier:
         return parts if _worth(parts) > _worth(inside) else inside
 
 
-def beside_board(photo: Photo, reference: Reference, reading: Reading, survey: Survey) -> Identifier:
-    matcher = Matcher(reference, seams.on_board(photo, reference, reading), 1.0, gaps=~reading.pictured)
+def beside_board(photo: Photo, matcher: Matcher, reading: Reading, survey: Survey) -> Identifier:
+    matcher = replace(
+        matcher, seams=seams.on_board(photo, matcher.reference, reading), trust=1.0, gaps=~reading.pictured
+    )
     return Identifier(photo, survey, matcher, reading.colours, reading.table, reading.plane.jacobian)
 
 
-def alone(photo: Photo, reference: Reference, survey: Survey) -> tuple[Identifier, list[Match]]:
+def alone(photo: Photo, matcher: Matcher, survey: Survey) -> tuple[Identifier, list[Match]]:
     """With no board to learn from, the best-formed pieces are matched first and teach the rest. Also returns those."""
+    reference = matcher.reference
     blobs = survey.singles[: 14 if reference.grid else 3]
     table = np.median(survey.table.colour_at(np.array([blob.centroid for blob in blobs])), axis=0)
-    matcher = Matcher(reference, reference.seams, 0.0)
     untaught = Identifier(
         photo, survey, matcher, ColourMap.scaling(np.ones(3)), table, survey.metric if reference.grid else None
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -13,7 +14,15 @@ from puzzlemate.vision.reference import Layer, Reference
 from puzzlemate.vision.scoring import WEIGHTS, cues_of, log_odds, side_clashes
 from puzzlemate.vision.search import Bank, Template
 
+_SKEWS_DEG = {
+    (True, True): [0.0],
+    (True, False): [0.0, -12, 12],
+    (False, True): [0.0, -22, 22, 45],
+    (False, False): [0.0, -15, 15, -30, 30, 45],
+}
+"""The departures from a quarter turn that are tried: by whether the body fits well, and whether the tilt is known."""
 _SHAPES_COMPARED = 80
+_EVIDENT_COST, _CLUTTER_COST = -2.0, 0.7
 _COST_MARGIN = 1.1
 """Poses whose coarse cost is further than this from the best are not refined."""
 
@@ -28,6 +37,11 @@ class Match:
     cues: Array
     log_odds: Array
 
+    @property
+    def is_clear(self) -> bool:
+        runner_up = max(self.log_odds[1:], default=0)
+        return bool(self.log_odds[0] > 3 and self.log_odds[0] - runner_up > 2)
+
     def cue(self, name: str) -> float:
         return float(self.cues[0, list(WEIGHTS).index(name)])
 
@@ -35,47 +49,56 @@ class Match:
 @dataclass(frozen=True, eq=False)
 class Matcher:
     reference: Reference
+    bank: Bank
     seams: Layer
     trust: float
     gaps: Array | None = None
     """Beside a board: the slots that want a piece."""
 
-    def on_lattice(self, cutout: Cutout, colours: Array) -> Match:
-        reference, count = self.reference, self.reference.lattice.pieces
-        bank = reference.bank
-        squarely = cutout.blob.body.straightness > 0.75
-        skews = np.radians(
-            [0.0] if squarely and self.gaps is not None else [0, -12, 12] if squarely else [0, -15, 15, -30, 30, 45]
-        )
-        turns = (np.arange(4)[:, None] * (np.pi / 2) + skews).ravel().astype(np.float32)
-        costs = Template(colours, cutout.mask, turns).costs(bank, self.trust).reshape(count, -1, 4, len(skews))
-        strays = ((bank.places[: costs.shape[1]] - reference.centres[0]) ** 2).sum(1)
-        costs += (strays[:, None, None] * (1.0 if self.gaps is None else 2.5) + 0.4 * np.abs(skews)).astype(np.float32)
-        costs = costs.swapaxes(1, 2).reshape(count * 4, -1)
-        offsets, skewed = np.divmod(costs.argmin(1), len(skews))
-        slots, quarters = np.divmod(np.arange(count * 4), 4)
-        poses = bank.poses(slots * len(strays) + offsets, turns[quarters * len(skews) + skewed])
-        cost = costs.min(1) + 0.15 * sum(side_clashes(reference, cutout, slots, quarters))
-        coarse = cost.min()
-        hopeful = np.argsort(cost)[:_SHAPES_COMPARED]
-        centred = np.concatenate(
-            [rotations(quarters[hopeful] * (np.pi / 2)), reference.centres[slots[hopeful], :, None]], -1
-        )
+    @classmethod
+    def of(cls, reference: Reference) -> Self:
+        """For a photo of which nothing is known yet."""
+        return cls(reference, Bank.on_lattice(reference), seam_lines.in_reference(reference), trust=0.0)
+
+    def on_lattice(self, cutout: Cutout, colours: Array) -> Match | None:
+        """None for a thing that neither looks like a piece nor resembles any part of the picture."""
+        reference = self.reference
+        cost, poses = self._coarse(cutout, colours)
+        unlike = -np.inf if cutout.blob.piece_shaped or self.gaps is None else cost.min()
+        if unlike > _CLUTTER_COST:
+            return None
+        slots, quarters = np.divmod(np.arange(len(cost)), 4)
+        cost = cost + 0.15 * sum(side_clashes(reference, cutout, slots, quarters))
+        hopeful = np.argsort(cost)[: _SHAPES_COMPARED if cost.min() > _EVIDENT_COST else 12]
+        centred = np.dstack([rotations(quarters[hopeful] * (np.pi / 2)), reference.centres[slots[hopeful]]])
         shape = np.zeros(len(cost))
-        shape[hopeful] = seam_lines.agreement(self.seams, seam_lines.knobs_of(cutout), centred)
+        shape[hopeful] = seam_lines.agreement(self.seams, cutout.knobs, centred)
         cost -= 0.4 * shape
         if self.gaps is not None:
             cost -= 0.4 * self.gaps[slots]
-        chosen = _shortlist(cost, 20 if cutout.blob.body.straightness > 0.5 else 8)
-        m = self._scored(cutout, colours, [poses[chosen]], shape[chosen])
-        m.__dict__["coarse"] = coarse
-        return m
+        chosen = _shortlist(cost, 4 if unlike > 0.2 else 20)
+        return self._scored(cutout, colours, [poses[chosen]], shape[chosen])
+
+    def _coarse(self, cutout: Cutout, colours: Array) -> tuple[Array, Array]:
+        """The least cost, and its pose, for each slot and each quarter turn in it."""
+        bank, count = self.bank, self.reference.lattice.pieces
+        squarely, seen_from_above = cutout.blob.body.straightness > 0.72, self.gaps is not None
+        skews = np.radians(_SKEWS_DEG[squarely, seen_from_above])
+        turns = _turns(skews)
+        costs = Template(colours, cutout.mask, turns).costs(bank, self.trust).reshape(count, -1, 4, len(skews))
+        strays = ((bank.places[: costs.shape[1]] - self.reference.centres[0]) ** 2).sum(1)
+        firmness = (4.0 if squarely else 2.0) if seen_from_above else 1.0
+        costs = costs + (firmness * strays[:, None, None] + 0.4 * np.abs(skews)).astype(np.float32)
+        costs = costs.swapaxes(1, 2).reshape(count * 4, -1)
+        offsets, skewed = np.divmod(costs.argmin(1), len(skews))
+        slots, quarters = np.divmod(np.arange(count * 4), 4)
+        return costs.min(1), bank.poses(slots * len(strays) + offsets, turns[quarters * len(skews) + skewed])
 
     def anywhere(
         self, things: Sequence[tuple[Cutout, Array]], sizes: Sequence[float], skews_deg: Sequence[float]
     ) -> list[Match]:
         """For things of which neither the cell nor, given several `sizes`, the scale is known."""
-        turns = (np.arange(4)[:, None] * (np.pi / 2) + np.radians(skews_deg)).ravel().astype(np.float32)
+        turns = _turns(np.radians(skews_deg))
         templates = [Template(colours, cutout.mask, turns) for cutout, colours in things]
         found: list[list[tuple[Array, Array]]] = [[] for _ in things]
         for size in sizes:
@@ -97,7 +120,7 @@ class Matcher:
         poses, cues = [], []
         for group in groups:
             fit = measure(self.reference, cutout, colours, align(self.reference, cutout, colours, group))
-            seams = seam_lines.agreement(self.seams, seam_lines.knobs_of(cutout), fit.poses)
+            seams = seam_lines.agreement(self.seams, cutout.knobs, fit.poses)
             poses.append(fit.poses)
             cues.append(cues_of(self.reference, cutout, fit, seams, shape))
         all_poses, all_cues = np.concatenate(poses), np.concatenate(cues)
@@ -105,6 +128,10 @@ class Matcher:
         order = np.argsort(-odds)
         order = order[_distinct_indices(all_poses[order], 0.4, len(order))]
         return Match(cutout, colours, all_poses[order], all_cues[order], odds[order])
+
+
+def _turns(skews: Array) -> Array:
+    return np.asarray((np.arange(4)[:, None] * (np.pi / 2) + skews).ravel(), np.float32)
 
 
 def _shortlist(cost: Array, most: int) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from puzzlemate.images import shrink
 from puzzlemate.media import Grid, Image, Slot
 from puzzlemate.vision.arrays import Array, blur, resize, sample
-from puzzlemate.vision.colour import opponent
+from puzzlemate.vision.colour import opponent, tint
 from puzzlemate.vision.features import Features, local_contrast
 
 _STAND_IN_PIECES = 48
@@ -43,7 +43,7 @@ class Reference:
         self.image = shrink(image, 2000)
         self.grid = grid
         height, width = self.image.shape[:2]
-        self._halvings = [resize(self.image, width / factor, height / factor) for factor in (8, 4, 2)]
+        self._halvings = [resize(self.image, width / factor, height / factor) for factor in (32, 16, 8, 4, 2)]
         side_px = math.sqrt(width * height / (grid.pieces if grid else _STAND_IN_PIECES))
         self.extent = np.array([width, height]) / side_px
         self.lattice = grid or Grid(max(1, round(self.extent[1])), max(1, round(self.extent[0])))
@@ -55,6 +55,9 @@ class Reference:
         self.board_px = float(np.clip(320 / math.sqrt(self.lattice.pieces), 24, 80))
         """Pixels a piece side at which a board is compared with the picture."""
         self.board_image = self.resized(self.board_px)
+        shades = tint(opponent(self.resized(self.board_px / 4))).reshape(-1, 2) @ (1, 1j)
+        self.tints = np.unique((shades * 40).round()) / 40
+        """Every tint in the picture, as a complex number."""
         self.contrast = local_contrast(self.board_image, 5)
         corners = cv2.goodFeaturesToTrack(self.contrast, 260, 0.02, math.sqrt(self.contrast.size / 420), blockSize=7)
         self.landmarks = np.empty((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
@@ -63,15 +66,11 @@ class Reference:
         step = self.extent[0] / detailed.shape[1]
         self.features = Features.detect(detailed, np.array([[step, 0, step / 2], [0, step, step / 2]]), 2500)
 
-        from puzzlemate.vision import seams, search
-
-        self.bank = search.Bank.on_lattice(self)
-        self.seams = seams.in_reference(self)
-
     def resized(self, px_per_side: float) -> Array:
-        width, height = np.maximum(self.extent * px_per_side, 4)
-        source = next((image for image in self._halvings if image.shape[1] >= 1.4 * width), self.image)
-        return resize(source, width, height)
+        width, height = (max(4, round(side)) for side in self.extent * px_per_side)
+        source = next((image for image in self._halvings if image.shape[1] >= 1.5 * width), self.image)
+        doubled = cv2.resize(source, (2 * width, 2 * height))  # an exact halving is far quicker than any other ratio
+        return resize(doubled, width, height)
 
     def slot_index(self, points: Array) -> Array:
         last = (self.lattice.cols - 1, self.lattice.rows - 1)

@@ -11,7 +11,7 @@ from puzzlemate.vision.arrays import Array
 from puzzlemate.vision.cells import Reading, read_cells
 from puzzlemate.vision.hands import Hand, find_hands
 from puzzlemate.vision.identify import Identifier
-from puzzlemate.vision.matching import Match
+from puzzlemate.vision.matching import Match, Matcher
 from puzzlemate.vision.photo import Photo
 from puzzlemate.vision.plane import Plane
 from puzzlemate.vision.reference import Reference
@@ -29,17 +29,18 @@ class Scene:
     """By slot index: pieces in the board that do not look as they should there."""
 
 
-def search(photo: Photo, reference: Reference, expected: Iterable[Plane] = ()) -> Scene:
+def search(photo: Photo, matcher: Matcher, expected: Iterable[Plane] = ()) -> Scene:
     """`expected` are guesses at the board's position that cost nothing, such as where it was a moment ago."""
+    reference = matcher.reference
     reading = best_board(photo, reference, expected)
     reading = reading or best_board(photo, reference, registration.quick_guesses(photo, reference))
     if reading is not None:
-        return _beside(photo, reference, reading)
+        return _beside(photo, matcher, reading)
     hands = find_hands(photo, np.median(photo.image[:: photo.height // 40 + 1, :: photo.width // 40 + 1], (0, 1)))
-    identifier, probes = _without_board(photo, reference, [hand.outline for hand in hands])
+    identifier, probes = _without_board(photo, matcher, [hand.outline for hand in hands])
     reading = best_board(photo, reference, _slower_guesses(photo, reference, identifier))
     if reading is not None:
-        return _beside(photo, reference, reading)
+        return _beside(photo, matcher, reading)
     if identifier is None:
         return Scene(photo, None, [], hands, None)
     matches = probes if identifier.metric is None else identifier.everything()
@@ -47,23 +48,35 @@ def search(photo: Photo, reference: Reference, expected: Iterable[Plane] = ()) -
 
 
 def hands_beside(photo: Photo, reference: Reference, reading: Reading) -> list[Hand]:
-    return find_hands(photo, reading.table, list(reading.outlines(reference, 0.03)))
+    ring = reading.outlines(reference, 1.0, np.ones_like(reading.pictured))
+    beyond = ring[(np.abs(reading.plane.to_plane(ring) - reference.extent / 2) > reference.extent / 2 + 0.5).any(-1)]
+    table = np.median(photo.sample(beyond[None], 8)[0], axis=0)
+    return find_hands(photo, table, list(reading.outlines(reference, 0.03)))
 
 
-def _beside(photo: Photo, reference: Reference, reading: Reading) -> Scene:
+def _beside(photo: Photo, matcher: Matcher, reading: Reading) -> Scene:
+    reference = matcher.reference
     hands = hands_beside(photo, reference, reading)
     side_px = cell_px = reading.plane.side_px(reference.extent / 2)
     if reference.grid is None:
         side_px = next(iter(sizing.likely_sides(photo, list(reading.outlines(reference, 0.1)))), cell_px)
     found = survey.beside_board(photo, reference, reading, side_px / cell_px, [hand.outline for hand in hands])
-    identifier = identify.beside_board(photo, reference, reading, found)
+    identifier = identify.beside_board(photo, matcher, reading, found)
     seated = identifier.seated(reading) if reference.grid else {}
-    loose = [
-        match
-        for match in identifier.everything()
-        if not any(match.cutout.blob.holds(other.cutout.blob.centroid) for other in seated.values())
-    ]
+    loose = []
+    for match in identifier.everything():
+        if _is_at_home(match, reading):
+            seated[int(reference.slot_index(match.poses[0, :, 2]))] = match
+        elif not any(match.cutout.blob.holds(other.cutout.blob.centroid) for other in seated.values()):
+            loose.append(match)
     return Scene(photo, reading, loose, hands, side_px, seated)
+
+
+def _is_at_home(match: Match, reading: Reading) -> bool:
+    """A part of the board that was not read as such, being half hidden, say."""
+    probes = np.array([[0.4, 0, 1], [-0.4, 0, 1], [0, 0.4, 1]])
+    apart = reading.plane.to_plane(probes @ match.cutout.to_photo.T) - probes @ match.poses[0].T
+    return bool(match.log_odds[0] > 0 and np.abs(apart).max() < 0.07)
 
 
 def best_board(photo: Photo, reference: Reference, guesses: Iterable[Plane]) -> Reading | None:
@@ -89,15 +102,15 @@ def _is_board(reference: Reference, reading: Reading) -> bool:
     return bool(len(telling) >= fewest and telling[0] > 0.8 and telling[max(1, len(telling) // 3)] > 0.72)
 
 
-def _without_board(photo: Photo, reference: Reference, hands: list[Array]) -> tuple[Identifier | None, list[Match]]:
+def _without_board(photo: Photo, matcher: Matcher, hands: list[Array]) -> tuple[Identifier | None, list[Match]]:
     """Tries each likely piece size until the things of that size turn out to be in the picture."""
     best: tuple[Identifier | None, list[Match]] = (None, [])
     most = -1.0
     for rank, side_px in enumerate(sizing.likely_sides(photo, hands)):
-        found = survey.alone(photo, reference, side_px, hands)
+        found = survey.alone(photo, matcher.reference, side_px, hands)
         if not found.singles:
             continue
-        identifier, probes = identify.alone(photo, reference, found)
+        identifier, probes = identify.alone(photo, matcher, found)
         chances = [1 / (1 + math.exp(2 - float(np.clip(probe.log_odds[0], -30, 30)))) for probe in probes]
         worth = (sum(chances) + 0.1) * side_px / (1 + 2 * rank)
         if worth > most:

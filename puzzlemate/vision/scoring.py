@@ -11,24 +11,21 @@ from puzzlemate.vision.reference import Reference
 
 WEIGHTS = {
     # cue: (beside a board, with no board)
-    "explained": (1.75, 1.82),
-    "detail": (3.27, 4.14),
-    "tint": (-1.20, -0.62),
-    "light": (-0.95, -0.40),
-    "contrast": (0.00, 0.00),
-    "seams": (0.30, 0.31),
-    "shape": (1.68, 1.15),
-    "explained_inside": (1.32, 1.95),
-    "knobs": (0.00, 0.05),
-    "sharpness": (0.00, 0.00),
-    "wrong_size": (-3.57, -3.51),
-    "flat_inside": (-0.58, -0.86),
-    "knob_outside": (-1.69, -0.70),
-    "off_centre": (-0.33, -0.70),
-    "warped": (0.00, 0.00),
-    "texture": (-0.55, -0.50),
-    "straightness": (0.00, 0.00),
-    "constant": (2.59, 2.06),
+    "explained": (1.39, 1.85),
+    "detail": (3.55, 2.92),
+    "tint": (-1.13, -0.73),
+    "light": (-1.17, -0.17),
+    "seams": (0.43, -0.09),
+    "shape": (1.77, 0.94),
+    "explained_inside": (2.29, 2.14),
+    "wrong_size": (-3.72, -2.26),
+    "flat_inside": (-0.97, -1.45),
+    "knob_outside": (-0.83, -0.30),
+    "clear_clash": (-2.18, -0.84),
+    "off_centre": (-1.06, -1.12),
+    "guessed": (-0.25, 0.12),
+    "texture": (-1.30, -0.83),
+    "constant": (6.12, 4.13),
 }
 _TABLE = np.array(list(WEIGHTS.values()))
 
@@ -42,32 +39,28 @@ def cues_of(reference: Reference, cutout: Cutout, fit: Fit, seams: Array, shape:
     linear, places = fit.poses[..., :2], fit.poses[..., 2]
     turns = turn_of(linear)
     slots = reference.slot_index(places)
-    stretch = np.log(np.linalg.svd(linear, compute_uv=False) + 1e-6)
     if shape is not None:
         flat_inside, knob_outside = side_clashes(reference, cutout, slots, quarters_of(turns))
         off_centre = ((places - reference.centres[slots]) ** 2).sum(1)
     else:
         flat_inside = knob_outside = np.zeros(len(places))
         off_centre = np.full(len(places), 0.02)
-        stretch -= stretch.mean(1, keepdims=True)
     cues = {
         "explained": fit.explained,
         "detail": np.arctanh(0.97 * fit.detail),
         "tint": np.log1p((fit.tint_error / 0.03) ** 2),
         "light": np.log1p((fit.light_error / 0.15) ** 2),
-        "contrast": np.log1p((fit.contrast_error / 0.3) ** 2),
         "seams": seams,
         "shape": 0 if shape is None else shape,
         "explained_inside": fit.explained_inside,
-        "knobs": min(cutout.blob.body.knobs, 3),
-        "sharpness": math.log(cutout.blob.sharpness + 0.1),
         "wrong_size": 0 if shape is None else min(abs(math.log(cutout.blob.area)), 0.7),
         "flat_inside": flat_inside,
         "knob_outside": knob_outside,
+        "clear_clash": (flat_inside + knob_outside)
+        * (cutout.blob.piece_shaped and cutout.blob.body.straightness > 0.8),
         "off_centre": np.log1p(off_centre / 0.1**2),
-        "warped": np.log1p(((stretch**2).sum(1) + (np.sin(2 * turns) / 2) ** 2) / 0.08**2),
+        "guessed": cutout.blob.guessed,
         "texture": fit.texture,
-        "straightness": cutout.blob.body.straightness,
         "constant": 1.0,
     }
     return np.column_stack([np.broadcast_to(cues[name], len(places)) for name in WEIGHTS])

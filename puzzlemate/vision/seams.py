@@ -1,14 +1,10 @@
 """Cut lines and the rims of gaps. They place a plain piece, whose colours fit anywhere in the sky."""
 
-import math
-
 import cv2
 import numpy as np
 
 from puzzlemate.vision.arrays import Array, blur, pixel_grid, resize
 from puzzlemate.vision.cells import Reading
-from puzzlemate.vision.cutout import Cutout
-from puzzlemate.vision.outline import OUTWARD
 from puzzlemate.vision.photo import Photo
 from puzzlemate.vision.reference import Layer, Reference
 
@@ -64,22 +60,6 @@ def agreement(seams: Layer, knobs: list[Array], poses: Array) -> Array:
         followed = np.einsum("kwnp->kwn", values).max(2) / both_ways.shape[1]
         total += np.clip(followed[:, 0] - followed[:, 1], -0.6, 0.6)
     return total
-
-
-def knobs_of(cutout: Cutout) -> list[Array]:
-    """The outline of each tab and socket, with its mirror image in that side of the body."""
-    body, knobs = cutout.blob.body, []
-    half_size = body.size * math.sqrt(cutout.blob.area) / cutout.size / 2
-    for side, outward in enumerate(OUTWARD):
-        beyond = cutout.outline @ outward - half_size[side % 2]
-        sideways = np.abs(cutout.outline @ OUTWARD[side - 1])
-        height = beyond * np.sign(body.relief[side])
-        on_knob = np.flatnonzero((height > 0.07) & (height < 0.4) & (sideways < 0.24))
-        if abs(body.relief[side]) > 0.1 and len(on_knob) >= 3:
-            on_knob = on_knob[:: len(on_knob) // 11 + 1]
-            points = cutout.outline[on_knob]
-            knobs.append(np.stack([points, points - 2 * beyond[on_knob, None] * outward]))
-    return knobs
 
 
 def _log_grey(image: Array) -> Array:

@@ -1,5 +1,6 @@
 """The coarse search: masked correlation of a thing with the reference at many places and turns, as matrix products."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -28,19 +29,19 @@ class Bank:
     places: Array
     size: float
     colours: Array
-    """3 x places x disc samples, less each disc's own mean, which keeps single precision exact enough."""
+    """3 x disc samples x places, less each disc's own mean, which keeps single precision exact enough."""
     means: Array
     squares: Array
 
     @classmethod
     def at(cls, reference: Reference, places: Array, size: float) -> Self:
         points = places.astype(np.float32)[:, None] + _DISC * np.float32(size)
-        layer = reference.layer(round(2 * STEPS / size, 1), 2.1 * _SIGMA)
+        layer = reference.layer(2 * STEPS / 1.07 ** round(math.log(size, 1.07)), 2.1 * _SIGMA)
         chunks = [layer.at(points[start : start + _CHUNK]) for start in range(0, len(points), _CHUNK)]
-        colours = np.ascontiguousarray(np.concatenate(chunks).transpose(2, 0, 1))
-        means = colours.mean(2, keepdims=True)
+        colours = np.ascontiguousarray(np.concatenate(chunks).transpose(2, 1, 0))
+        means = colours.mean(1, keepdims=True)
         colours -= means
-        return cls(places, size, colours, means, np.einsum("cpd,cpd->pd", colours, colours))
+        return cls(places, size, colours, means, np.einsum("cdp,cdp->dp", colours, colours))
 
     @classmethod
     def on_lattice(cls, reference: Reference) -> Self:
@@ -73,20 +74,21 @@ class Template:
         values = sample(masked_blur(colours, mask, _SIGMA * PX / STEPS), points)
         self._mean = np.einsum("td,tdc->tc", self._weights, values)
         centred = values - self._mean[:, None]
-        self._variance = np.einsum("td,tdc->t", self._weights, centred**2)
-        self._weighted = np.ascontiguousarray((centred * self._weights[..., None]).transpose(2, 1, 0))
+        self._variance = np.einsum("td,tdc->t", self._weights, centred**2)[:, None]
+        weighted = (centred * self._weights[..., None]).transpose(2, 0, 1)
+        self._kernels = np.concatenate([np.broadcast_to(self._weights, weighted.shape), weighted], 1)
 
     def costs(self, bank: Bank, trust: float) -> Array:
         """Places x turns. `trust` runs from 0 to 1: how well the photo's colours are known in the reference's terms."""
-        offsets = bank.colours @ self._weights.T
-        covariance = (bank.colours @ self._weighted).sum(0)
-        variance = np.maximum(bank.squares @ self._weights.T - (offsets * offsets).sum(0), 0) + 1e-2
+        sums = self._kernels @ bank.colours
+        offsets, covariance = sums[:, : len(self.turns)], sums[:, len(self.turns) :].sum(0)
+        variance = np.maximum(self._weights @ bank.squares - (offsets * offsets).sum(0), 0) + 1e-2
         gain = np.clip(covariance / variance, 0.35 + 0.3 * trust, 2.5 - trust)
         residual = np.maximum(self._variance - gain * (2 * covariance - gain * variance), 0)
         brightness, red, yellow = offsets + bank.means
         own_tint = tint(self._mean)
         scale = 1 / (brightness + 40)
-        tint_error = (red * scale - own_tint[:, 0]) ** 2 + (yellow * scale - own_tint[:, 1]) ** 2
-        light_error = np.log((np.maximum(self._mean[:, 0], 0) + 40) * scale) ** 2
+        tint_error = (red * scale - own_tint[:, :1]) ** 2 + (yellow * scale - own_tint[:, 1:]) ** 2
+        light_error = np.log((np.maximum(self._mean[:, :1], 0) + 40) * scale) ** 2
         mismatch = np.log1p(tint_error * 400 + light_error * 20)
-        return np.asarray(np.log((residual + 4) / (self._variance + 4)) + (0.12 + 0.25 * trust) * mismatch)
+        return np.asarray(np.log((residual + 4) / (self._variance + 4)) + (0.12 + 0.25 * trust) * mismatch).T

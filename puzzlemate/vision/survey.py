@@ -42,12 +42,12 @@ def beside_board(
     covered, nearby = (reading.outlines(reference, margin) for margin in (0.07, 2.5))
     region = photo.around(plane.to_photo(reference.centres), _REACH * side_px)
     found, table = _search(photo, region, side_px, _BESIDE_BOARD_PX, 3.2, [*covered, *hands], list(nearby))
-    return _sorted_out(found, table, lambda points: plane.jacobian(points) / piece_size, reference)
+    return _sorted_out(photo, found, table, lambda points: plane.jacobian(points) / piece_size, reference)
 
 
 def alone(photo: Photo, reference: Reference, side_px: float, hands: Sequence[Array] = ()) -> Survey:
     found, table = _search(photo, photo.whole, side_px, _ALONE_PX, 4.5, hands, [])
-    return _sorted_out(found, table, even_metric(side_px), reference)
+    return _sorted_out(photo, found, table, even_metric(side_px), reference)
 
 
 def even_metric(side_px: float) -> Metric:
@@ -73,7 +73,7 @@ def _search(
     grain = table.grain(photo, scale)
     bounds = np.array([[*polygon.min(0), *polygon.max(0)] for polygon in covered]).reshape(-1, 4)
     found: list[Trace] = []
-    for place in _places(photo, table.overview(), hidden, side_px * small):
+    for place in _places(photo, table.overview(), hidden | table.borders(), side_px * small):
         canvas = table.close_up(photo, place, scale, grain)
         touching = np.flatnonzero((bounds[:, :2] < place[2:]).all(1) & (bounds[:, 2:] > place[:2]).all(1))
         free = ~drawn([covered[index] for index in touching], canvas.edges.shape, canvas.to_photo)
@@ -97,27 +97,34 @@ def _places(photo: Photo, overview: Canvas, hidden: Array, side_px: float) -> li
             left, top, width, height = cv2.boundingRect(contour)
             corners = np.array([[left, top, 1], [left + width, top + height, 1]]) @ overview.to_photo.T
             places.append(photo.around(corners, 0))
-    return places
+    return [place for place in places if not any(other != place and _encloses(other, place) for other in places)]
 
 
-def _sorted_out(found: list[Trace], table: Table, metric: Metric, reference: Reference) -> Survey:
+def _encloses(outer: Region, inner: Region) -> bool:
+    return outer[0] <= inner[0] and outer[1] <= inner[1] and outer[2] >= inner[2] and outer[3] >= inner[3]
+
+
+def _sorted_out(photo: Photo, found: list[Trace], table: Table, metric: Metric, reference: Reference) -> Survey:
     blobs = measured(found, metric, (0.35, max(6, 0.8 * reference.lattice.pieces)))
     singles = best_apart([blob for blob in blobs if blob.area < _ONE_PIECE and not _is_plain_clutter(blob)], merit)
     sharpest = max((blob.sharpness for blob in singles[:3]), default=0)
     singles = [
         blob
         for blob in singles
-        if blob.sharpness > 0.4 * sharpest and (blob.piece_shaped or _on_one_surface(blob, table))
+        if blob.sharpness > 0.4 * sharpest and (blob.piece_shaped or not _is_corner(blob, photo, table))
     ]
     heaps = [blob for blob in blobs if blob.area >= _SEVERAL and not blob.cut_off and blob.sharpness > 0.65 * sharpest]
     heaps = best_apart(heaps, lambda blob: blob.sharpness + 0.5 * math.log(blob.area))
-    return Survey(singles, [heap for heap in heaps if _on_one_surface(heap, table)], table, metric)
+    return Survey(singles, [heap for heap in heaps if not _is_corner(heap, photo, table)], table, metric)
 
 
-def _on_one_surface(blob: Blob, table: Table) -> bool:
+def _is_corner(blob: Blob, photo: Photo, table: Table) -> bool:
     """The median rounds off the corners of a table or a mat, which would otherwise pass for things."""
-    around = np.log(table.colour_at(blob.centroid + 1.3 * (blob.points[::6] - blob.centroid)) + 24)
-    return bool(np.ptp(around, axis=0).max() < 0.45)
+    spokes = blob.points[::6] - blob.centroid
+    around = np.log(table.colour_at(blob.centroid + np.concatenate([1.4 * spokes, 3 * spokes])) + 24)
+    inside = np.log(photo.sample((blob.centroid + 0.5 * spokes)[None], blob.side_px / 12)[0] + 24.0)
+    nearest = np.abs(inside[:, None] - around).max(2).min(1)
+    return bool(np.ptp(around, axis=0).max() > 0.25 and np.median(nearest) < 0.07)
 
 
 def _is_plain_clutter(blob: Blob) -> bool:

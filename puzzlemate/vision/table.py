@@ -56,6 +56,21 @@ class Table:
         rows, cols = self._spots.T
         return _canvas(parts, _covariance(np.hstack([part[rows, cols] for part in parts])), self._to_photo)
 
+    def borders(self) -> Array:
+        """A mask of the overview's pixels that only blend two surfaces, as along the edge of a table or a mat."""
+        height, width = self._image.shape[:2]
+        reach = np.ones((7, 7), np.uint8)
+        darkest = cv2.erode(self._logs, reach)
+        span = cv2.dilate(self._logs, reach) - darkest
+        rows, cols = np.nonzero(resize(cv2.transform(span, np.ones((1, 3)) / 3), width, height) > 14)
+        there = (rows * len(span) // height, cols * span.shape[1] // width)
+        above, span = _LOG[self._image[rows, cols]] - darkest[there], span[there]
+        share = np.clip(np.einsum("nk,nk->n", above, span) / (np.einsum("nk,nk->n", span, span) + 1), 0, 1)
+        misses = above - share[:, None] * span
+        mask = np.zeros((height, width), np.uint8)
+        mask[rows, cols] = 255 * (np.einsum("nk,nk->n", misses, misses) < 3 * 3.5**2)
+        return mask
+
     def grain(self, photo: Photo, scale: float) -> Array:
         """The covariance of the table's colours and slopes when the photo is resized by `scale`."""
         spots = self._spots[np.linspace(0, len(self._spots) - 1, _TILES).astype(int), ::-1]

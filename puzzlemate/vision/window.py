@@ -9,6 +9,7 @@ from puzzlemate.media import Attention, Slot
 from puzzlemate.vision.arrays import as_point
 from puzzlemate.vision.board import cell_states
 from puzzlemate.vision.handling import with_handling
+from puzzlemate.vision.matching import Matcher
 from puzzlemate.vision.motion import Motion
 from puzzlemate.vision.photo import Photo
 from puzzlemate.vision.plane import Plane
@@ -19,16 +20,16 @@ from puzzlemate.vision.state import SURE, Board, CellState, Piece, PuzzleState
 
 
 def watch(
-    reference: Reference, photos: Sequence[Photo], attention: Sequence[Attention], previous: PuzzleState | None
+    matcher: Matcher, photos: Sequence[Photo], attention: Sequence[Attention], previous: PuzzleState | None
 ) -> PuzzleState:
-    motion = Motion(photos)
-    scene = search(photos[motion.key], reference)
+    reference, motion = matcher.reference, Motion(photos)
+    scene = search(photos[motion.key], matcher)
     state = state_of(scene, reference)
     if motion.others and (scene.hands or not state.pieces or any(map(_is_doubtful, state.pieces))):
         other = max(motion.others, key=lambda index: motion.sharpness[index] * (3 + abs(index - motion.key)))
-        second = search(photos[other], reference, _carried(scene, reference, motion, other))
+        second = search(photos[other], matcher, _carried(scene, reference, motion, other))
         if scene.reading is None and second.reading is not None:
-            return watch(reference, [photos[other]], attention[other : other + 1], previous).at_frame(other)
+            return watch(matcher, [photos[other]], attention[other : other + 1], previous).at_frame(other)
         state = _with_second_opinion(state, state_of(second, reference), scene, motion, other)
     if state.board is not None:
         board = _uncovered(state.board, scene, reference, photos, motion)
