@@ -46,6 +46,7 @@ def test_the_demo_is_heard_and_one_click_switches_to_the_visitors_camera(server,
         demo_id = server.get("/api/server")["demo_session_id"]
         page.get_by_role("button", name="Turn the sound on").click()
         wait_until(page, "probe.audibleS > 0")
+        wait_until(page, "document.querySelector('[role=meter] > div').getBoundingClientRect().width > 20")
 
         page.get_by_role("button", name="Try it with my camera").click()
         expect(page).to_have_url(re.compile("/sessions/"))

@@ -1,12 +1,9 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { RotateCcw, Video } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useRef } from "react";
 import { serverQuery, useCanControl, useServer } from "../api/server";
 import { startDemo } from "../api/sessions";
-import { useStore } from "../api/store";
 import { unlockAudio } from "../audio/output";
-import { device } from "../device/client";
-import { ProblemNotice } from "../device/ProblemNotice";
 import { LivePanel } from "../session/LivePanel";
 import { type LiveSession, useLiveSession } from "../session/useLiveSession";
 import { Badge, Button, Empty, ErrorNotice, Failed, Loaded, Loading, Notice, Page } from "../ui";
@@ -55,29 +52,22 @@ function Demo({ id, run }: { id: string; run: Run }) {
 function Watching({ run, live }: { run: Run; live: LiveSession }) {
   const { session } = live;
   const camera = useSwitchToOwnCamera(session, "?from=demo");
-  const problem = useStore(device, "problem");
-  const [triedCamera, setTriedCamera] = useState(false);
   function runAgain() {
     unlockAudio();
     run.mutate();
-  }
-  function switchToCamera() {
-    setTriedCamera(true);
-    camera.join(session.puzzle_id);
   }
   const actions = useCanControl() && (
     <>
       <Button icon={RotateCcw} busy={run.isPending} onClick={runAgain}>
         Run again
       </Button>
-      <Button variant="primary" icon={Video} busy={camera.busy} onClick={switchToCamera}>
+      <Button variant="primary" icon={Video} busy={camera.busy} onClick={() => camera.join(session.puzzle_id)}>
         Try it with my camera
       </Button>
     </>
   );
   return (
     <Page {...HEADER} actions={actions}>
-      {triedCamera && <ProblemNotice problem={problem} />}
       <ErrorNotice error={run.error ?? camera.error} />
       {session.status === "ended" && !camera.busy && (
         <Notice title="This run is over">Its turns are below. Run it again to watch another from the start.</Notice>

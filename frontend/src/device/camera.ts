@@ -13,21 +13,24 @@ export function recordFrames(track: MediaStreamTrack, { wantsFrame, onFrame }: F
   const video = playUnseen(track);
   const encoder = new Encoder();
   let encoding = false;
+  let due = false;
 
   async function take() {
     if (video.paused) void video.play().catch(() => undefined);
     // A muted track repeats its last picture, which must not pass for a new one.
     if (encoding || track.muted || video.readyState < video.HAVE_CURRENT_DATA || !wantsFrame()) return;
-    encoding = true;
+    [encoding, due] = [true, false];
     const capturedS = deviceClockS();
     const bitmap = await createImageBitmap(video);
     encoder.postMessage({ bitmap, capturedS } satisfies RawFrame, [bitmap]);
   }
 
   encoder.onmessage = ({ data }: MessageEvent<FromEncoder>) => {
-    if (data.type === "tick") return void take().catch(() => (encoding = false));
-    encoding = false;
-    if (data.type === "frame") onFrame(data.jpeg, data.capturedS);
+    if (data.type === "tick") due = true;
+    else encoding = false;
+    // A tick that came during an encoding is made up for, or a slightly slow encoder would halve the rate.
+    if (due) take().catch(() => (encoding = false));
+    if (data.type === "frame" && wantsFrame()) onFrame(data.jpeg, data.capturedS);
   };
   return () => {
     encoder.onmessage = null;

@@ -123,6 +123,16 @@ test.each([
   expect(FakeSocket.last.sent.at(-1)).toMatchObject({ type: "status", problem: null });
 });
 
+test("it waits ten minutes for an end to be undone, and no longer", async () => {
+  const began = performance.now();
+  while (device.state.phase !== "off" && performance.now() - began < 900_000) {
+    tell("ended");
+    FakeSocket.last.hangUp(1000);
+    await wait(4_000);
+  }
+  expect((performance.now() - began) / 60_000).toBeCloseTo(10, 0);
+});
+
 test("an unplugged camera is opened again", async () => {
   tell("running");
   await wait();

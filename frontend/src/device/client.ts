@@ -8,6 +8,9 @@ import { declareVoiceCall, deviceName, keepAwake, watchBattery } from "./platfor
 import { type DeviceProblem, FINAL_CLOSES } from "./problems";
 import { Speaker } from "./speaker";
 
+/** An end can be undone for this long. After it the screen may sleep, and nothing can turn the camera on again. */
+const WAIT_FOR_UNDO_S = 600;
+
 export interface DeviceState {
   phase: "off" | "asking" | "connecting" | "connected" | "reconnecting";
   /** The last that the server told. */
@@ -25,6 +28,7 @@ export class DeviceClient extends Store<DeviceState> {
   private capture?: Capture;
   private speaker?: Speaker;
   private connection?: AbortController;
+  private endedS = Infinity;
   private batteryPercent: number | null = null;
 
   constructor() {
@@ -66,6 +70,7 @@ export class DeviceClient extends Store<DeviceState> {
     this.setCapturing(false);
     this.socket?.close();
     this.connection?.abort();
+    this.endedS = Infinity;
     this.update({ ...OFF, problem });
   }
 
@@ -77,6 +82,7 @@ export class DeviceClient extends Store<DeviceState> {
   private receive(message: Api.ToDevice, payload: ArrayBuffer) {
     switch (message.type) {
       case "session":
+        this.endedS = message.status === "ended" ? Math.min(this.endedS, deviceClockS()) : Infinity;
         this.update({ phase: "connected", session: message });
         return this.setCapturing(message.status === "running");
       case "speech":
@@ -92,7 +98,7 @@ export class DeviceClient extends Store<DeviceState> {
 
   private closed(code: number) {
     const final = FINAL_CLOSES[code];
-    if (final) {
+    if (final || deviceClockS() - this.endedS > WAIT_FOR_UNDO_S) {
       this.stop(final);
       return false;
     }

@@ -4,7 +4,10 @@ interface Battery extends EventTarget {
   level: number;
 }
 
-const extras = navigator as { getBattery?: () => Promise<Battery>; audioSession?: { type: string } };
+interface Extras {
+  getBattery?: () => Promise<Battery>;
+  audioSession?: { type: string };
+}
 
 export function deviceName(agent = navigator.userAgent) {
   const system = ["iPhone", "iPad", "Android", "Windows", "Mac", "Linux"].find((name) => agent.includes(name));
@@ -13,11 +16,12 @@ export function deviceName(agent = navigator.userAgent) {
 
 /** Without this, an iPhone's silent switch mutes the page. */
 export function declareVoiceCall() {
-  if (extras.audioSession) extras.audioSession.type = "play-and-record";
+  const { audioSession } = navigator as Extras;
+  if (audioSession) audioSession.type = "play-and-record";
 }
 
 export async function watchBattery(onLevel: (percent: number) => void, signal: AbortSignal) {
-  const battery = await extras.getBattery?.().catch(() => undefined);
+  const battery = await (navigator as Extras).getBattery?.().catch(() => undefined);
   if (!battery || signal.aborted) return;
   const tell = () => onLevel(Math.round(battery.level * 100));
   battery.addEventListener("levelchange", tell, { signal });

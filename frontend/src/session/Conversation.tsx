@@ -1,7 +1,7 @@
 import { ListTree, ScanSearch } from "lucide-react";
 import { useEffect, useMemo, useRef } from "react";
 import { useStore } from "../api/store";
-import { Button, Card, Empty, formatClock, usePreference, useShortcuts } from "../ui";
+import { Button, capitalize, Card, Empty, formatClock, usePreference, useShortcuts } from "../ui";
 import type { Feed } from "./feed";
 import { type Line, timeline } from "./timeline";
 import { TurnCard } from "./TurnCard";
@@ -76,7 +76,7 @@ function EventLine({ atS, line }: { atS: number; line: Line }) {
     <p className={`event-line small tone-${line.tone}`}>
       <span className="number">{formatClock(atS)}</span>
       <span>
-        {line.text}
+        {capitalize(line.text)}
         {line.byResearcher && <span className="muted"> · researcher</span>}
       </span>
     </p>
@@ -89,7 +89,7 @@ function OpenQuery({ feed, firstOne, ended }: { feed: Feed; firstOne: boolean; e
     return (
       <div className="turn open" aria-label="The question so far" aria-live="off" role="group">
         <span className="small muted">Hearing</span>
-        <p className="query">{transcript}</p>
+        <p className="query">{capitalize(transcript)}</p>
       </div>
     );
   }

@@ -1,7 +1,6 @@
 import { useCanControl } from "../api/server";
 import { useStore } from "../api/store";
-import { device } from "../device/client";
-import { ProblemNotice } from "../device/ProblemNotice";
+import { OwnCameraProblem } from "../device/ProblemNotice";
 import { Card } from "../ui";
 import { Alarms } from "./Alarms";
 import { ConnectDevice } from "./ConnectDevice";
@@ -19,11 +18,10 @@ import type { LiveSession } from "./useLiveSession";
 export function LivePanel({ live }: { live: LiveSession }) {
   const { session, feed } = live;
   const ended = session.status === "ended";
-  const ownProblem = useStore(device, "problem");
   return (
     <div key={session.id} className="stack">
       {!ended && <Alarms feed={feed} audible={session.kind === "live"} />}
-      {!ended && session.kind === "live" && <ProblemNotice problem={ownProblem} />}
+      <OwnCameraProblem />
       <div className={ended ? "live-panel ended" : "live-panel"}>
         <div className="stack">
           {ended ? (

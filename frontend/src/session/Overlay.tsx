@@ -5,7 +5,7 @@ const slotName = ([row, col]: [number, number]) => `${row + 1},${col + 1}`;
 
 function pieceLabel({ slot, turn_cw_deg: turn, confidence }: SeenPiece) {
   if (!slot) return "?";
-  return `${slotName(slot)}${turn === null ? "" : ` ↻${Math.round(turn)}°`} ${Math.round(confidence * 100)}%`;
+  return `${slotName(slot)}${turn === null ? "" : ` · ↻ ${Math.round(turn)}°`} · ${Math.round(confidence * 100)}%`;
 }
 
 /** Laid over a frame of the same shape, at any size. */

@@ -28,7 +28,7 @@ test("the overlay lies only on the frame that the findings belong to", () => {
 
 test.each([
   ["A puzzle mate. What next?", "What next?"],
-  ["Hey PuzzleMate, wot next?", "what next"],
+  ["Hey PuzzleMate, wot next?", "What next"],
 ])("the transcript %j is shown as %j", (query_raw, shown) => {
   render(<TurnCard turn={aTurn({ query_raw })} />);
   expect(screen.queryByText(shown)).not.toBeNull();

@@ -1,6 +1,6 @@
 import { memo, useState } from "react";
 import type { Turn } from "../api/types.gen";
-import { Badge, formatClock, formatDuration, Piece } from "../ui";
+import { Badge, capitalize, formatClock, formatDuration, Piece } from "../ui";
 import { LabelBadge } from "./Badges";
 import { Frames } from "./Frames";
 import { PLAYBACK, TURN_STATUS } from "./labels";
@@ -23,7 +23,7 @@ export const TurnCard = memo(function TurnCard({ turn, overlay = false }: { turn
           <LabelBadge label={TURN_STATUS[turn.status]} />
         </span>
       </header>
-      {turn.query && <q className="query">{readableQuery(turn)}</q>}
+      {turn.query && <q className="query">{capitalize(readableQuery(turn))}</q>}
       <Frames turn={turn} overlay={overlay} />
       <Answer turn={turn} />
       {turn.error && <p className="small failure">{turn.error}</p>}

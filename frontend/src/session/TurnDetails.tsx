@@ -1,3 +1,5 @@
+import { Link } from "react-router";
+import { useCanControl } from "../api/server";
 import type { Turn } from "../api/types.gen";
 import { Facts, formatDuration, humanize } from "../ui";
 import { describeAssistant } from "./labels";
@@ -5,6 +7,7 @@ import { describeAssistant } from "./labels";
 const STAGE_ORDER = ["transcribe", "frames", "vision", "model_first_token", "model", "answer", "first_speech"];
 
 export function TurnDetails({ turn }: { turn: Turn }) {
+  const canControl = useCanControl();
   const tokens = Object.entries(turn.tokens).filter(([, count]) => count !== null);
   return (
     <div className="turn-details stack small">
@@ -24,6 +27,9 @@ export function TurnDetails({ turn }: { turn: Turn }) {
       />
       <Verbatim title={turn.prompt_version ? `Prompt (${turn.prompt_version})` : "Prompt"} text={turn.prompt} />
       <Verbatim title="Raw reply" text={turn.raw_reply} />
+      {canControl && turn.frame_times_s.length > 0 && (
+        <Link to={`/bench/capture?session=${turn.session_id}&turn=${turn.id}`}>Make a benchmark item of this turn</Link>
+      )}
     </div>
   );
 }

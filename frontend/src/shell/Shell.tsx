@@ -1,6 +1,6 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { Link, NavLink, Outlet, ScrollRestoration, useSearchParams } from "react-router";
+import { Link, NavLink, Outlet, ScrollRestoration, useLocation, useSearchParams } from "react-router";
 import { hasStatus } from "../api/client";
 import { serverQuery } from "../api/server";
 import { CameraSign } from "../device/CameraSign";
@@ -37,6 +37,7 @@ export function Shell({ nav }: { nav: Nav }) {
 }
 
 function TopBar({ nav, readOnly }: { nav: Nav; readOnly: boolean }) {
+  const { pathname } = useLocation();
   return (
     <header className="top-bar">
       <div className="content">
@@ -45,8 +46,8 @@ function TopBar({ nav, readOnly }: { nav: Nav; readOnly: boolean }) {
           PuzzleMate
         </Link>
         <nav aria-label="Main">
-          {nav.map(({ to, label, icon: Icon }) => (
-            <NavLink key={to} to={to}>
+          {nav.map(({ to, label, icon: Icon, alsoUnder }) => (
+            <NavLink key={to} to={to} className={alsoUnder && pathname.startsWith(alsoUnder) ? "active" : undefined}>
               <Icon className="wide-only" />
               {label}
             </NavLink>

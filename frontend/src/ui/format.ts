@@ -21,7 +21,11 @@ export function plural(count: number, noun: string) {
   return `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export function capitalize(text: string) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** "model_first_token" is "Model first token". */
 export function humanize(name: string) {
-  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+  return capitalize(name.replaceAll("_", " "));
 }
