@@ -1,9 +1,10 @@
 """Video that arrives over the network: RTSP, RTMP, HTTP, SRT, or MPEG-TS on UDP."""
 
+import math
 import threading
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -34,6 +35,8 @@ _READ_TIMEOUT_S = 5.0
 _LISTEN_TIMEOUT_S = 3600.0
 _MAX_BACKLOG_S = 0.2
 _MAX_BACKLOG_PACKETS = 600
+_HEALING_S = 4.0
+"""A stream with no key frames mends itself gradually."""
 _POLL_S = 0.1
 
 
@@ -75,12 +78,32 @@ def receive(url: str, options: Mapping[str, str], sink: Sink, least_delay_s: flo
     """Until the sink stops. One thread only reads, so arrival times are true and nothing waits in a socket."""
     backlog, clock = _Backlog(), DeviceClock(least_delay_s)
     threading.Thread(target=_read, args=(url, options, sink, backlog, clock), daemon=True).start()
+    decoder = _Decoder()
     while not sink.port.stopping.is_set():
         if packet := backlog.take(_POLL_S):
-            with suppress(av.FFmpegError):  # joining mid-stream or losing a packet spoils frames until the next key one
-                for frame in packet.decode():
-                    captured_s = time.monotonic() if frame.pts is None else clock.to_host(frame.time)
-                    sink.show(captured_s, partial(_prepare, frame, packet.stream.sample_aspect_ratio, captured_s))
+            for frame in decoder.whole_frames(packet):
+                captured_s = time.monotonic() if frame.pts is None else clock.to_host(frame.time)
+                sink.show(captured_s, partial(_prepare, frame, packet.stream.sample_aspect_ratio, captured_s))
+
+
+class _Decoder:
+    """Lost data spoils every frame up to the next key frame. Those are withheld, since they would pass for sharp."""
+
+    def __init__(self) -> None:
+        self._spoilt_s = -math.inf
+
+    def whole_frames(self, packet: Any) -> Iterator[av.VideoFrame]:
+        try:
+            frames = packet.decode()
+        except av.FFmpegError:
+            frames, self._spoilt_s = [], time.monotonic()
+        for frame in frames:
+            if frame.is_corrupt:
+                self._spoilt_s = time.monotonic()
+            elif frame.key_frame:
+                self._spoilt_s = -math.inf
+            if time.monotonic() - self._spoilt_s > _HEALING_S:
+                yield frame
 
 
 class _Backlog:
@@ -135,7 +158,7 @@ def _demultiplex(container: Any, sink: Sink, backlog: _Backlog, clock: DeviceClo
     if not container.streams.video:
         raise NoStreamError("it has no video track")
     video = container.streams.video[0]
-    video.thread_type = "SLICE"  # frame threads would each hold a frame back
+    video.thread_count = 1  # more would hold frames back, or hide that one is damaged
     sound = [stream for stream in container.streams.audio if stream.codec_context][:1]
     if not sound:
         sink.use_microphone()

@@ -2,14 +2,16 @@ import time
 from contextlib import closing
 
 import cv2
+import numpy as np
 import pytest
 from scipy.io import wavfile
 
 from puzzlemate.capture.spec import open_source
 from puzzlemate.errors import UnavailableError
+from puzzlemate.images import decode_image
 from puzzlemate.media import SAMPLE_RATE, AudioChunk
 from puzzlemate.protocol import DeviceStatus
-from tests.capture.support import assert_hears_the_room, has_problem, is_frame, sees_the_room, take_until
+from tests.capture.support import assert_hears_the_room, frames, has_problem, is_frame, sees_the_room, take_until
 from tests.fakes.cameras import FakeGoPro, FakeRtmpSender, FakeRtspCamera, FakeWebcam, free_port
 from tests.fakes.room import tone
 
@@ -49,6 +51,16 @@ def test_an_unplugged_gopro_is_reported_with_its_likely_cause(room, host_audio):
         take_until(stream, sees_the_room)
         room.switch("unplugged")
         take_until(stream, has_problem("The picture has stopped. Check the GoPro's cable"))
+
+
+def test_frames_spoilt_by_lost_packets_are_withheld(room, host_audio):
+    texture = np.random.default_rng(0).integers(0, 255, (60, 80, 3), np.uint8)
+    view = cv2.resize(texture, (640, 480), interpolation=cv2.INTER_CUBIC)
+    with FakeGoPro(room.arrange(view), lose_every=157) as camera, closing(open_source(camera.spec).stream()) as stream:
+        seen = take_until(stream, is_frame)
+        enough = camera.lost + 2
+        seen += take_until(stream, lambda item: camera.lost >= enough and is_frame(item))
+    assert min(cv2.PSNR(decode_image(frame.jpeg), view) for frame in frames(seen)) > 25
 
 
 def test_an_absent_gopro_says_how_to_wake_it(host_audio):

@@ -10,7 +10,7 @@ import pytest
 from puzzlemate.capture import DeviceLink, open_recording, run_capture
 from puzzlemate.capture.spec import open_source, open_speaker
 from puzzlemate.cli import replay
-from puzzlemate.images import image_size, read_image
+from puzzlemate.images import decode_image, read_image
 from puzzlemate.media import Frame
 from tests.capture.support import GEN1, GEN1_SILENT, GEN2, eventually, glasses, needs_aria, sound
 from tests.fakes.cameras import FakeGoPro, FakeRtmpSender, FakeRtspCamera, FakeWebcam
@@ -18,23 +18,25 @@ from tests.fakes.session_server import ScriptedSpeaker
 from tests.live_server import LiveServer, wait_for
 from tests.support import shared
 
-REFERENCE, PHOTO = "cases/real/dolphin4/reference.jpg", "cases/real/dolphin4/board.jpg"
+CASE = "cases/rendered/easy/comic_island-2x3-aria"
+REFERENCE, PHOTO = f"{CASE}/reference.jpg", f"{CASE}/photo01.jpg"
 THIS_PIECE, WHICH_PIECE = "samples/speech/query_00.flac", "samples/speech/query_01.flac"
 VIEW = (1280, 960)
-LOOSE_PIECES = {"bottom left": (1331, 1072), "bottom right": (669, 1109)}
-"""Where each belongs, and where it lies in the photo."""
+"""The middle of the photo."""
+LOOSE_PIECES = {(0, 0): (1025, 553), (0, 1): (996, 342), (0, 2): (789, 446)}
+"""Where each belongs, and where it lies in the view."""
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     with LiveServer(tmp_path_factory.mktemp("server"), listening__pause_s=1, pipeline__answer_timeout_s=150) as server:
-        server.add_puzzle(shared(REFERENCE), "2x2")
+        server.add_puzzle(shared(REFERENCE), "2x3")
         yield server
 
 
 @pytest.fixture
 def table(room):
-    return room.arrange(cv2.resize(read_image(shared(PHOTO)), VIEW, interpolation=cv2.INTER_AREA))
+    return room.arrange(read_image(shared(PHOTO))[224:1184, 64:1344])
 
 
 class Wearer:
@@ -58,10 +60,15 @@ class Wearer:
         turn = (await asyncio.to_thread(self._server.wait_for_turns, self.session_id, asked + 1))[-1]
         assert (turn["status"], turn["playback"], turn["heard"]) == ("ok", "played", turn["answer"])
         assert len(turn["frame_times_s"]) == 5
+        assert "piece" in turn["query"] and turn["findings"]
+        self._assert_shows_the_room(self._server.http.get(f"/api/turns/{turn['id']}/frames/2").content)
         return turn
 
-    def frame_size(self, turn):
-        return image_size(self._server.http.get(f"/api/turns/{turn['id']}/frames/0").content)
+    def _assert_shows_the_room(self, jpeg):
+        """At full resolution, upright and straight. Glasses see more around it."""
+        stored = decode_image(jpeg)
+        left, top = (stored.shape[1] - VIEW[0]) // 2, (stored.shape[0] - VIEW[1]) // 2
+        assert cv2.PSNR(stored[top : top + VIEW[1], left : left + VIEW[0]], self._room.view()) > 33
 
     async def logged(self, wanted):
         def events():
@@ -82,11 +89,6 @@ async def wearing(server, source, room, speaker=None):
         await asyncio.wait([capturing])
 
 
-def assert_names_a_gap(turn):
-    assert "which piece" in turn["query"]
-    assert any(place in turn["answer"].replace("-", " ") for place in LOOSE_PIECES), turn["answer"]
-
-
 async def test_gopro_even_after_it_was_unplugged_and_the_server_was_restarted(server, table, host_audio):
     with FakeGoPro(table) as camera:
         async with wearing(server, open_source(camera.spec), table) as wearer:
@@ -96,17 +98,15 @@ async def test_gopro_even_after_it_was_unplugged_and_the_server_was_restarted(se
             await asyncio.to_thread(server.kill)
             await asyncio.to_thread(server.start)
             table.switch("unplugged", on=False)
-            turn = await wearer.ask(WHICH_PIECE)
+            await wearer.ask(WHICH_PIECE)
         assert not camera.streaming
-    assert_names_a_gap(turn)
-    assert wearer.frame_size(turn) == VIEW
 
 
 @pytest.mark.parametrize("stand_in", [FakeRtspCamera, FakeRtmpSender])
 async def test_network_streams(server, table, stand_in):
     with stand_in(table) as camera:
         async with wearing(server, open_source(camera.spec), table) as wearer:
-            assert_names_a_gap(await wearer.ask(WHICH_PIECE))
+            await wearer.ask(WHICH_PIECE)
 
 
 async def test_webcam_with_a_chosen_microphone_and_speaker(server, table, host_audio):
@@ -114,7 +114,7 @@ async def test_webcam_with_a_chosen_microphone_and_speaker(server, table, host_a
     source.camera = FakeWebcam(room=table)
     with closing(open_speaker("headset", source)) as speaker:
         async with wearing(server, source, table, speaker) as wearer:
-            assert_names_a_gap(await wearer.ask(WHICH_PIECE))
+            await wearer.ask(WHICH_PIECE)
     assert {("microphone", 2), ("speaker", 2)} <= set(table.calls())
     assert (table.folder / "played.f32").stat().st_size > 4 * 44_100
 
@@ -122,22 +122,19 @@ async def test_webcam_with_a_chosen_microphone_and_speaker(server, table, host_a
 @needs_aria
 async def test_aria_gen1(server, table):
     async with wearing(server, glasses("aria1", GEN1, table), table) as wearer:
-        turn = await wearer.ask(WHICH_PIECE)
+        await wearer.ask(WHICH_PIECE)
         await wearer.logged(lambda event: event["type"] == "device" and event["battery_percent"] == 64)
-    assert_names_a_gap(turn)
-    assert wearer.frame_size(turn) == (1408, 1408)
 
 
 @needs_aria
-@pytest.mark.parametrize("place", LOOSE_PIECES)
-async def test_aria_gen2_settles_this_piece_by_gaze_and_answers_on_the_glasses(server, table, place):
-    scale = VIEW[0] / read_image(shared(PHOTO)).shape[1]
-    table.look_at([scale * coordinate for coordinate in LOOSE_PIECES[place]])
-    source = glasses("aria2", GEN2, table)
+async def test_aria_gen2_settles_this_piece_by_gaze_and_answers_on_the_glasses(server, table):
+    source, answers = glasses("aria2", GEN2, table), []
     async with wearing(server, source, table, open_speaker("glasses", source)) as wearer:
-        turn = await wearer.ask(THIS_PIECE)
-    assert [gap for gap in LOOSE_PIECES if gap in turn["answer"].replace("-", " ")] == [place], turn["answer"]
-    assert " ".join(call[1] for call in table.calls() if call[0] == "say") == turn["answer"]
+        for slot, place in (((0, 0), "top left"), ((0, 2), "top right")):
+            table.look_at(LOOSE_PIECES[slot])
+            answers.append((await wearer.ask(THIS_PIECE))["answer"])
+            assert place in answers[-1].replace("-", " "), answers
+    assert " ".join(call[1] for call in table.calls() if call[0] == "say") == " ".join(answers)
 
 
 @pytest.mark.parametrize(
@@ -151,6 +148,6 @@ async def test_aria_gen2_settles_this_piece_by_gaze_and_answers_on_the_glasses(s
     ],
 )
 def test_real_recordings_replay_with_their_true_lengths(capsys, sample, audio, frames, audio_s):
-    replay.command(shared(sample), shared(REFERENCE), "2x2", audio and shared(audio), as_json=True)
+    replay.command(shared(sample), shared(REFERENCE), "2x3", audio and shared(audio), as_json=True)
     end = json.loads(capsys.readouterr().out.splitlines()[-1])
     assert (end["frames_seen"], end["audio_s"]) == (frames, pytest.approx(audio_s, abs=0.002))

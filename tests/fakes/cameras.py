@@ -1,6 +1,7 @@
 """Network cameras on the loopback address, sending real H.264, and a webcam."""
 
 import io
+import itertools
 import json
 import re
 import socket
@@ -22,7 +23,7 @@ from tests.fakes.room import Room, ticks
 LOOPBACK = "127.0.0.1"
 _FPS, _SOUND_RATE, _TS_DATAGRAM = 10, 48_000, 7 * 188
 _GROUP = 5
-_ONE_PACKET_A_FRAME = {"preset": "ultrafast", "tune": "zerolatency", "threads": "1"}
+_ONE_PACKET_A_FRAME = {"preset": "veryfast", "crf": "22", "tune": "zerolatency", "threads": "1"}
 
 
 def free_port(kind=socket.SOCK_STREAM):
@@ -34,7 +35,9 @@ def free_port(kind=socket.SOCK_STREAM):
 def broadcast(room, target, container_format, stop, sound):
     """Films the room in real time into a URL or a file-like object. The view is still, so it is encoded only once."""
     view = room.view()
-    with av.open(target, "w", format=container_format, options={"flush_packets": "1"}) as output:
+    with av.open(
+        target, "w", format=container_format, options={"flush_packets": "1"}, buffer_size=16 * _TS_DATAGRAM
+    ) as output:
         video = output.add_stream("libx264", _FPS, _ONE_PACKET_A_FRAME)
         video.height, video.width = view.shape[:2]
         audio = output.add_stream("aac", _SOUND_RATE, layout="mono") if sound else None
@@ -82,8 +85,8 @@ class _Served:
 class FakeGoPro(_Served):
     """The Open GoPro routes. `webcam_reply` is the HTTP status and error code that webcam/start gets."""
 
-    def __init__(self, room, webcam_reply=(200, 0)):
-        self.room, self.webcam_reply = room, webcam_reply
+    def __init__(self, room, webcam_reply=(200, 0), lose_every=None):
+        self.room, self.webcam_reply, self.lose_every, self.lost = room, webcam_reply, lose_every, 0
         self.requests, self.stop = [], threading.Event()
         self.stop.set()
         camera = self
@@ -128,8 +131,15 @@ class FakeGoPro(_Served):
     def _stream(self, port, stop):
         with socket.socket(type=socket.SOCK_DGRAM) as udp:
             udp.bind((LOOPBACK, 0))
-            wire = _Datagrams(lambda data: self.room.is_on("unplugged") or udp.sendto(data, (LOOPBACK, port)))
-            broadcast(self.room, wire, "mpegts", stop, sound=False)
+            count = itertools.count(1)
+
+            def send(data):
+                if self.lose_every and next(count) % self.lose_every == 0:
+                    self.lost += 1
+                elif not self.room.is_on("unplugged"):
+                    udp.sendto(data, (LOOPBACK, port))
+
+            broadcast(self.room, _Datagrams(send), "mpegts", stop, sound=False)
 
 
 class FakeRtspCamera(_Served):
