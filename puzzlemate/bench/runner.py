@@ -72,6 +72,7 @@ class Runner:
         options = _options_for(suite, job.options or {})
         self.plan = suite.plan(job.data, job.assistant, options)
         tuning = job.settings.model_dump(include={"effort", "temperature"}) if self._model_name else {}
+        self._able = capabilities_of(self._model_name, job.settings.models_file) if self._model_name else None
         self.info = RunInfo(
             suite=suite.name,
             subset=self.plan.subset,
@@ -83,6 +84,7 @@ class Runner:
             variant=self.plan.variant,
             options=options.model_dump(mode="json", exclude=set(options.selecting)) | tuning,
             prompt_version=self.plan.prompt_version,
+            max_images=self._able.max_images if self._able else None,
             shard=str(job.shard) if job.shard else None,
             planned=sum(len(episode.questions) for episode in self._episodes()),
             notes=tuple(self.plan.notes),
@@ -96,8 +98,7 @@ class Runner:
         """For the calls that are still to be made."""
         finished = _finished_offsets(self.job.out)
         pending = (q for episode in self._episodes() for q in episode.questions if q.id not in finished)
-        able = capabilities_of(self._model_name, self.job.settings.models_file) if self._model_name else None
-        return estimate_cost(pending, able)
+        return estimate_cost(pending, self._able)
 
     async def run(self, on_call: Callable[[], None] = lambda: None) -> Counter[str]:
         """How many of the planned calls ended with each status. `on_call` is told of each, old or new."""

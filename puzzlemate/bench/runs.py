@@ -108,6 +108,8 @@ class RunInfo(BaseModel):
     options: dict[str, Any] = Field(default_factory=dict)
     """All that could change a reply."""
     prompt_version: str = ""
+    max_images: int | None = None
+    """The model's cap for one call. A record's `frames_dropped` says where it bit."""
     shard: str | None = None
     planned: int = 0
     """Calls that the run was last asked to make."""
