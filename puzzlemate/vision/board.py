@@ -12,7 +12,7 @@ from puzzlemate.vision.hands import Hand
 from puzzlemate.vision.matching import Match
 from puzzlemate.vision.reference import Reference
 from puzzlemate.vision.scoring import quarters_of
-from puzzlemate.vision.state import Board, CellState, Piece
+from puzzlemate.vision.state import SURE, Board, CellState, Piece
 
 
 def board_of(
@@ -45,7 +45,10 @@ def cell_states(
     visible = reading.in_view & ~under_hands(reference, reading, hands)
     puzzling = visible & ~reading.pictured & ~reading.bare
     open_cells = (
-        reading.bare | _evenly_floored(reference, reading, puzzling) | _under_pieces(reference, reading, pieces)
+        reading.bare
+        | reading.partly_bare
+        | _evenly_floored(reference, reading, puzzling)
+        | _under_pieces(reference, reading, pieces)
     )
     return [
         "filled" if pictured else "empty" if is_open else "unknown"
@@ -67,7 +70,8 @@ def _evenly_floored(reference: Reference, reading: Reading, puzzling: Array) -> 
 
 
 def _under_pieces(reference: Reference, reading: Reading, pieces: Sequence[Piece]) -> Array:
-    if not pieces:
+    known = [piece.xy for piece in pieces if piece.confidence >= SURE]
+    if not known:
         return np.zeros(len(reference.centres), bool)
-    places = reading.plane.to_plane(np.array([piece.xy for piece in pieces]))
+    places = reading.plane.to_plane(np.array(known))
     return np.asarray((np.abs(reference.centres[:, None] - places) < 0.85 * reference.cell).all(2).any(1))

@@ -1,7 +1,6 @@
 """Turns a photo of a puzzle's box into a reference: the picture's corners, the crop and the grid."""
 
 import math
-from collections.abc import Iterator
 from typing import cast
 
 import cv2
@@ -10,28 +9,31 @@ import numpy as np
 from puzzlemate.errors import BadInputError
 from puzzlemate.images import shrink
 from puzzlemate.media import MAX_PIECES, Grid, Image, Point
-from puzzlemate.vision.arrays import Array, blur, sample
+from puzzlemate.vision.arrays import Array, as_point, blur, resize, rotations, sample
 
 Corners = tuple[Point, Point, Point, Point]
 """Top left, top right, bottom right, bottom left."""
 
+_Border = tuple[float, float] | None
+"""How far in from its side of the photo an edge runs, as a share, and its slope."""
+
+_SIDE_PX = 400
 _LONGEST_CROP_PX = 2400
 _LINE_SIGNIFICANCE = 3.0
 
 
 def guess_corners(photo: Image) -> Corners:
-    """The innermost large quadrilateral with an edge all round it and little outside it, else the whole photo."""
-    height, width = photo.shape[:2]
-    small = shrink(photo, 560)
-    edges = cv2.Canny(cv2.GaussianBlur(small, (0, 0), 1.2), 25, 70)
-    near_edge = cv2.dilate(edges, np.ones((5, 5), np.uint8))
-    framed = [quad for quad in _quads(edges) if _frames_the_detail(quad, edges, near_edge)]
-    if not framed:
-        return (0.0, 0.0), (float(width), 0.0), (float(width), float(height)), (0.0, float(height))
-    quad = (min(framed, key=cv2.contourArea) + 0.5) * (width / small.shape[1])
-    quad = quad[np.argsort(np.arctan2(*(quad - quad.mean(0)).T[::-1]))]
-    first, second, third, fourth = ((float(x), float(y)) for x, y in np.roll(quad, -int(quad.sum(1).argmin()), 0))
-    return first, second, third, fourth
+    """On each side, the straight edge that parts a plain border from detail; the photo's own where there is none."""
+    borders = _borders(photo)
+    depths = [border[0] for border in borders if border is not None]
+    framed = _is_slanted(borders) or (len(depths) >= 3 and max(depths) < 0.2)
+    return _corners(photo, borders if framed else [None] * 4)
+
+
+def slanted_picture(photo: Image) -> Corners | None:
+    """The picture's corners if this is clearly a photo of a box. A frame drawn in an artwork is exactly upright."""
+    borders = _borders(photo)
+    return _corners(photo, borders) if _is_slanted(borders) else None
 
 
 def crop_to_corners(photo: Image, corners: Corners) -> Image:
@@ -75,26 +77,45 @@ def guess_grid(picture: Image, pieces: int | None = None) -> Grid | None:
     )
 
 
-def _quads(edges: Array) -> Iterator[Array]:
-    for gap in (1, 3, 7):
-        joined = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones((gap, gap), np.uint8))
-        solid = cv2.morphologyEx(joined, cv2.MORPH_OPEN, np.ones((gap // 2 + 1,) * 2, np.uint8))
-        for mask in (joined, solid):
-            for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-                hull = cv2.convexHull(contour)
-                if len(hull) >= 4 and cv2.contourArea(hull) > 0.12 * edges.size:
-                    yield cv2.approxPolyN(hull.astype(np.float32), 4).reshape(-1, 2)
+def _borders(photo: Image) -> list[_Border]:
+    """Top, right, bottom, left."""
+    square = blur(resize(photo, _SIDE_PX, _SIDE_PX).astype(np.float32), 0.8)
+    return [_top_border(np.ascontiguousarray(np.rot90(square, turns))) for turns in range(4)]
 
 
-def _frames_the_detail(quad: Array, edges: Array, near_edge: Array) -> bool:
-    if len(quad) != 4 or (quad < -2).any() or (quad > np.array(edges.shape[::-1]) + 1).any():
-        return False
-    along = np.linspace(0.03, 0.97, 60)[:, None]
-    sides = quad[:, None] * (1 - along) + np.roll(quad, -1, 0)[:, None] * along
-    inside = np.zeros_like(edges)
-    cv2.fillConvexPoly(inside, quad.round().astype(np.int32), 255)
-    held = cv2.countNonZero(edges & cv2.dilate(inside, np.ones((5, 5), np.uint8))) / max(1, cv2.countNonZero(edges))
-    return bool((sample(near_edge, sides) > 127).mean(1).min() > 0.7 and held > 0.55 and inside.mean() < 0.96 * 255)
+def _is_slanted(borders: list[_Border]) -> bool:
+    slants = [abs(border[1]) for border in borders if border is not None]
+    return len(slants) == 4 and max(slants) > 0.015
+
+
+def _top_border(square: Array) -> _Border:
+    deepest, columns = _SIDE_PX // 3, np.arange(-0.3, 0.3, 0.008) * _SIDE_PX
+    best: tuple[float, _Border] = (0.0, None)
+    for slope in np.linspace(-0.16, 0.16, 49):
+        rows = np.arange(deepest)[:, None] + slope * columns
+        strip = sample(square, np.dstack([np.broadcast_to(columns + _SIDE_PX / 2, rows.shape), rows]))
+        step = np.linalg.norm(strip[4:] - strip[:-4], axis=2)
+        outside, inside = (np.abs(np.diff(part, axis=1)).sum(2).mean(1) for part in (strip[:-7], strip[7:]))
+        steps = np.minimum(step / 30, 1).mean(1)[1:-2]
+        is_border = (steps > 0.85) & (outside < 7) & (inside > 1.8 * outside + 2) & (rows.min(1)[:-7] >= 0)
+        sharpness = np.linalg.norm(strip[2:] - strip[:-2], axis=2).clip(0, 90).mean(1)[2:-3]
+        for row in np.flatnonzero(is_border):
+            merit = sharpness[row] + 3 * inside[row] - 3 * outside[row]
+            if merit > best[0]:
+                best = (merit, ((row + 3.5) / _SIDE_PX, float(slope)))
+    return best[1]
+
+
+def _corners(photo: Image, borders: list[_Border]) -> Corners:
+    lines = []
+    for turns, border in enumerate(borders):
+        depth, slope = border or (0.0, 0.0)
+        lines.append(np.append(rotations(np.array(turns * np.pi / 2)).round() @ (-slope, 1), 0.5 - depth))
+    meetings = np.cross(np.roll(lines, 1, 0), lines)
+    first, second, third, fourth = map(
+        as_point, np.clip(meetings[:, :2] / meetings[:, 2:] + 0.5, 0, 1) * photo.shape[1::-1]
+    )
+    return first, second, third, fourth
 
 
 def _line_evidence(picture: Image) -> tuple[dict[int, float], dict[int, float]]:
@@ -102,14 +123,14 @@ def _line_evidence(picture: Image) -> tuple[dict[int, float], dict[int, float]]:
     grey = np.log(cv2.cvtColor(shrink(picture, 1000), cv2.COLOR_BGR2GRAY).astype(np.float32) + 24)
     evidence = []
     for image in (grey, np.ascontiguousarray(grey.T)):
-        smooth = cv2.GaussianBlur(image, (0, 0), 1.0, sigmaY=3.0)
+        smooth = cv2.GaussianBlur(image, (0, 0), 1.0, sigmaY=2.0)
         ridges = np.abs(cv2.Sobel(smooth, -1, 2, 0))
         profile = np.minimum(ridges / (blur(ridges, 10) + 0.004), 4).mean(0)[None]
         length = profile.size
         scores = {}
-        for count in range(2, max(3, min(41, length // 24))):
+        for count in range(2, max(3, length // 45)):
             cell = length / count
-            peaks = (blur(profile, 0.04 * cell) - blur(profile, 0.2 * cell)).ravel()
+            peaks = (blur(profile, 0.05 * cell) - blur(profile, 0.3 * cell)).ravel()
             spread = 1.48 * float(np.median(np.abs(peaks - np.median(peaks)))) + 2e-3
             at_cuts = peaks[(np.arange(1, count) * cell).astype(int)]
             scores[count] = float(np.minimum(at_cuts / spread, 4).mean() * math.sqrt(count - 1))

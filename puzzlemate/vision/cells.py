@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from puzzlemate.vision.arrays import Array, blur, fill_in, pixel_grid, resize
-from puzzlemate.vision.colour import ColourMap, opponent
+from puzzlemate.vision.colour import ColourMap, opponent, tint
 from puzzlemate.vision.photo import Photo
 from puzzlemate.vision.plane import Plane
 from puzzlemate.vision.reference import Reference
@@ -36,6 +36,8 @@ class Reading:
     plane: Plane
     pictured: Array
     bare: Array
+    partly_bare: Array
+    """Showing table around something small, such as a label or a crumb."""
     in_view: Array
     likeness: Array
     """The correlation of each cell's detail with the reference's."""
@@ -62,6 +64,8 @@ def read_cells(photo: Photo, reference: Reference, plane: Plane) -> Reading | No
 
     seen = opponent(_cores(view))
     likeness = _correlation(seen, opponent(_cores(picture)))
+    original = opponent(_cores(picture))
+    same_tints = _correlation(150 * tint(seen), 150 * tint(original)) > 0.8  # holds across a shadow's edge
     pictured = in_view & (likeness > max(0.55, float(np.percentile(likeness, 90)) - 0.3))
     if not pictured.any():
         return None
@@ -83,14 +87,16 @@ def read_cells(photo: Photo, reference: Reference, plane: Plane) -> Reading | No
         fits = (likeness > 0.7) | (as_picture < max(3 * usual, 0.09)) & (
             picture_detail < np.maximum(table_detail, 0.03) * 1.15
         )
-        pictured = in_view & (lean > 0) & fits
-        bare = in_view & (lean <= 0) & (as_table < max(3 * usual, 0.15))
+        pictured = in_view & ((lean > 0) & fits | same_tints & (lean > -0.7))
+        bare = in_view & ~pictured & (lean <= 0) & (as_table < max(3 * usual, 0.15))
         if not pictured.any():
             return None
         if attempt and (pictured == before).all():
             break
+    off_table = np.linalg.norm(seen - opponent(_cores(table * light)), axis=2) / (seen[..., 0] + 25)
+    partly_bare = (off_table < 0.13).mean(1) > 0.45
     colours = ColourMap.fit(evenly_lit[thin], originals[thin])
-    return Reading(plane, pictured, bare, in_view, likeness, table_detail < 0.07, colours, table)
+    return Reading(plane, pictured, bare, partly_bare, in_view, likeness, table_detail < 0.07, colours, table)
 
 
 def _times(size: tuple[int, int], factor: float) -> tuple[int, int]:

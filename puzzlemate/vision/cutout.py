@@ -61,6 +61,11 @@ class Cutout:
     def side_px(self) -> float:
         return math.sqrt(abs(np.linalg.det(self.to_photo[:, :2])))
 
+    @property
+    def centroid(self) -> Array:
+        """In its own coordinates, with a 1 appended."""
+        return np.append(np.linalg.solve(self.to_photo[:, :2], self.blob.centroid - self.to_photo[:, 2]), 1)
+
     @cached_property
     def knobs(self) -> list[Array]:
         """The outline of each tab and socket, with its mirror image in that side of the body."""

@@ -50,7 +50,8 @@ class Motion:
         """From 0 to 1: how unlike the key frame's box that patch of table was in the earliest frame."""
         if not self.others or self.others[0] > self.key:
             return 0.0
-        corner, size = np.array(box[:2]), np.subtract(box[2:], box[:2])
+        size = 0.6 * np.subtract(box[2:], box[:2])  # the middle: an outline looks much the same at any turn
+        corner = np.array(box[:2]) + size / 3
         first, step = self.others[0], float(size.mean()) / len(_PATCH)
         points = corner + _PATCH * size
         wider = corner + (pixel_grid(22, 22) - 3.5) / 14 * size

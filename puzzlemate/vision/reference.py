@@ -9,9 +9,11 @@ import numpy as np
 from puzzlemate.images import shrink
 from puzzlemate.media import Grid, Image, Slot
 from puzzlemate.vision.arrays import Array, blur, resize, sample
+from puzzlemate.vision.box import crop_to_corners, slanted_picture
 from puzzlemate.vision.colour import opponent, tint
 from puzzlemate.vision.features import Features, local_contrast
 
+_UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 _STAND_IN_PIECES = 48
 """Sets the unit of length where the grid is unknown."""
 
@@ -40,7 +42,9 @@ class Reference:
     """Lengths are in piece sides: the square root of a cell's area."""
 
     def __init__(self, image: Image, grid: Grid | None) -> None:
-        self.image = shrink(image, 2000)
+        corners = slanted_picture(image) if grid else None
+        self.image = shrink(image if corners is None else crop_to_corners(image, corners), 2000)
+        self._corners = _UNIT_SQUARE if corners is None else np.divide(corners, image.shape[1::-1]).astype(np.float32)
         self.grid = grid
         height, width = self.image.shape[:2]
         self._halvings = [resize(self.image, width / factor, height / factor) for factor in (32, 16, 8, 4, 2)]
@@ -71,6 +75,11 @@ class Reference:
         source = next((image for image in self._halvings if image.shape[1] >= 1.5 * width), self.image)
         doubled = cv2.resize(source, (2 * width, 2 * height))  # an exact halving is far quicker than any other ratio
         return resize(doubled, width, height)
+
+    def in_file(self, point: Array) -> Array:
+        """A place on the plane as fractions of the reference file, which may show a box around the picture."""
+        to_file = cv2.getPerspectiveTransform(_UNIT_SQUARE, self._corners)
+        return np.asarray(cv2.perspectiveTransform(np.clip(point / self.extent, 0, 1)[None, None], to_file)[0, 0])
 
     def slot_index(self, points: Array) -> Array:
         last = (self.lattice.cols - 1, self.lattice.rows - 1)

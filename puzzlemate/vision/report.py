@@ -75,5 +75,7 @@ def _piece(match: Match, chances: Array, reference: Reference, reading: Reading 
     same_place = slots == slots[best] if reference.grid else np.linalg.norm(places - places[best], axis=1) < 0.3
     confidence = float(chances[same_place & (np.cos(turns - turns[best]) > math.cos(_SAME_TURN))].sum())
     slot = reference.slot(slots[best]) if reference.grid else None
-    ref_xy = as_point(np.clip(places[best] / reference.extent, 0, 1))
+    ref_xy = as_point(
+        reference.in_file(places[best] if reference.grid and cutout.size == 1 else match.poses[best] @ cutout.centroid)
+    )
     return Piece(xy, box, slot, ref_xy, as_degrees(turns[best]), min(confidence, 0.995), "needed", colours)
