@@ -58,7 +58,7 @@ def check_machine(settings: Settings, devices: Devices) -> Iterator[Check]:
         "models": partial(_models, settings),
         "assistant": partial(_assistant, settings),
         "database": partial(_database, settings),
-        "disk": partial(_disk, settings.data_dir),
+        "disk": partial(check_disk, settings.data_dir),
         "microphone": partial(_sound_device, "input", devices.microphone),
         "speaker": partial(_sound_device, "output", devices.speaker if host_speaker else None),
     }
@@ -107,10 +107,10 @@ def judge(source: Source, found: Probe) -> Iterator[Check]:
     late = found.frames_per_s < _LOW_FRAMES_PER_S or found.frame_age_s > _OLD_FRAME_S
     rate = f"{found.frames_per_s:.1f} a second (at most 10 are sent), {found.frame_age_s:.2f} s old"
     yield _warn_if("frames", rate, late and "Use a cable, close other programs, or choose a smaller picture.")
-    yield _sound_level(found.loudest_dbfs)
+    yield check_sound_level(found.loudest_dbfs)
 
 
-def _sound_level(loudest_dbfs: float | None) -> Check:
+def check_sound_level(loudest_dbfs: float | None) -> Check:
     if loudest_dbfs is None:
         return Check("sound", "failed", "None came. Choose one of this machine's microphones with --microphone.")
     if loudest_dbfs < _SILENT_DBFS:
@@ -146,7 +146,7 @@ def _database(settings: Settings) -> tuple[Verdict, str]:
         return "ok", store.database.name
 
 
-def _disk(data_dir: Path) -> tuple[Verdict, str]:
+def check_disk(data_dir: Path) -> tuple[Verdict, str]:
     try:
         data_dir.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=data_dir).close()

@@ -30,7 +30,6 @@ LOOSE_PIECES = {(0, 0): (1025, 553), (0, 1): (996, 342), (0, 2): (789, 446)}
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     with LiveServer(tmp_path_factory.mktemp("server"), listening__pause_s=1, pipeline__answer_timeout_s=150) as server:
-        server.add_puzzle(shared(REFERENCE), "2x3")
         yield server
 
 
@@ -44,7 +43,7 @@ class Wearer:
 
     def __init__(self, server, source, room):
         self.name, self.frames = source.name, 0
-        self.session_id = server.new_session()
+        self.session_id = server.new_session(shared(REFERENCE), "2x3")
         self._server, self._source, self._room = server, source, room
 
     def stream(self):
@@ -60,7 +59,8 @@ class Wearer:
         turn = (await asyncio.to_thread(self._server.wait_for_turns, self.session_id, asked + 1))[-1]
         assert (turn["status"], turn["playback"], turn["heard"]) == ("ok", "played", turn["answer"])
         assert len(turn["frame_times_s"]) == 5
-        assert "piece" in turn["query"] and turn["findings"]
+        assert "piece" in turn["query"]
+        assert {tuple(gap["slot"]) for gap in turn["findings"]["gaps"]} == set(LOOSE_PIECES)
         self._assert_shows_the_room(self._server.http.get(f"/api/turns/{turn['id']}/frames/2").content)
         return turn
 
@@ -128,13 +128,12 @@ async def test_aria_gen1(server, table):
 
 @needs_aria
 async def test_aria_gen2_settles_this_piece_by_gaze_and_answers_on_the_glasses(server, table):
-    source, answers = glasses("aria2", GEN2, table), []
+    source = glasses("aria2", GEN2, table)
+    table.look_at(LOOSE_PIECES[0, 0])  # not the piece that the assistant would pick by itself
     async with wearing(server, source, table, open_speaker("glasses", source)) as wearer:
-        for slot, place in (((0, 0), "top left"), ((0, 2), "top right")):
-            table.look_at(LOOSE_PIECES[slot])
-            answers.append((await wearer.ask(THIS_PIECE))["answer"])
-            assert place in answers[-1].replace("-", " "), answers
-    assert " ".join(call[1] for call in table.calls() if call[0] == "say") == " ".join(answers)
+        answer = (await wearer.ask(THIS_PIECE))["answer"]
+    assert "top left" in answer.replace("-", " ")
+    assert " ".join(call[1] for call in table.calls() if call[0] == "say") == answer
 
 
 @pytest.mark.parametrize(

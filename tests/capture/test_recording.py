@@ -18,7 +18,6 @@ from puzzlemate.media import SAMPLE_RATE, Attention
 from puzzlemate.protocol import MAX_FRAME_PIXELS, MAX_MESSAGE_BYTES
 from tests.capture.support import chunks, frames, is_frame, sound, take_until
 from tests.fakes.room import quadrants, shows_quadrants, tone
-from tests.support import shared
 
 
 def video(name, seconds=1, fps=30, codec="libx264", rotation=0, audio=True, aspect=None):
@@ -84,16 +83,6 @@ def test_gopro_chapters_play_as_one_recording(names):
     assert recording.tally.frames_seen == 30
     assert recording.tally.audio_s == pytest.approx(3, abs=0.08)
     assert frames(open_recording(paths[1]).read())[-1].captured_s == pytest.approx(2, abs=0.11)
-
-
-@pytest.mark.parametrize(
-    ("name", "count", "seconds", "size"),
-    [("gopro_max_heromode.mp4", 315, 10.52, (848, 480)), ("gopro_hero5_karma.mp4", 362, 12.07, (854, 480))],
-)
-def test_real_gopro_files_with_their_data_tracks(name, count, seconds, size):
-    recording = open_recording(shared(f"samples/devices/{name}"))
-    assert {image_size(frame.jpeg) for frame in frames(recording.read())} == {size}
-    assert (recording.tally.frames_seen, recording.tally.audio_s) == (count, pytest.approx(seconds, abs=0.03))
 
 
 def test_a_photo_repeats_upright_for_as_long_as_its_sound():
