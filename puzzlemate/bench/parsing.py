@@ -80,7 +80,8 @@ def _final_answer(text: str, read: Callable[[str], _T | None]) -> _T | None:
 def _plain(text: str) -> str:
     text = re.sub(r"(?s)^.*</think>", "", unicodedata.normalize("NFKC", text))
     fields = {key.lower(): value for key, value in (parse_json_object(text) or {}).items()}
-    text = next((str(fields[key]) for key in _ANSWER_KEYS if key in fields), text)
+    given = next((fields[key] for key in _ANSWER_KEYS if key in fields), text)
+    text = ", ".join(map(str, given)) if isinstance(given, list) else str(given)
     text = re.sub("[\u2013\u2014]", " - ", text.replace("\u2019", "'").replace("\r", ""))
     text = re.sub(r"[*_`$\"\u201c\u201d]|\\text|</?\w+>", "", text)
     words = "|".join(_NUMBER_WORDS)

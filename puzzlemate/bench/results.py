@@ -1,5 +1,6 @@
 """From runs to the rows of a report. Replies are scored afresh each time, so a better parser costs no calls."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -7,7 +8,7 @@ from statistics import fmean
 from typing import Any, Literal
 
 from puzzlemate import stats
-from puzzlemate.bench.runs import Run
+from puzzlemate.bench.runs import Record, Run
 from puzzlemate.bench.suite import Outcome, Scored, Suite
 from puzzlemate.bench.suites import all_suites, suite_named
 
@@ -95,11 +96,16 @@ def _measure(suite: Suite[Any], runs: Sequence[Run]) -> dict[str, list[Scored]]:
         suffixes = ("", f" [{run.folder.name}]", f" [{run.folder}]")
         suffix = next(s for s in suffixes if all(_can_pool(run, other) for other in earlier[run.info.label() + s]))
         earlier[run.info.label() + suffix].append(run)
-        for _, record in sorted(run.records.items()):
+        for record in sorted(run.records.values(), key=_in_order):
             scores = [Scored(record.question, score, run) for score in suite.score(record, run)]
             if scores:
                 measured[run.info.label(record.question.variant) + suffix] += scores
     return dict(measured)
+
+
+def _in_order(record: Record) -> tuple[str, str]:
+    """A sweep's steps go by size: 4 frames before 16."""
+    return re.sub(r"^\d+", lambda number: number[0].zfill(6), record.question.variant), record.question.id
 
 
 def _can_pool(one: Run, other: Run) -> bool:

@@ -102,7 +102,7 @@ def test_start_and_end_count_scenarios_in_the_file_before_any_is_skipped(tmp_pat
     (tmp_path / "frames/T/s2/3.jpg").unlink()
     plan = planned(data, start=1, end=4)
     assert [episode.id for episode in plan.episodes()] == ["t_s1", "t_s3"]
-    assert plan.notes == ["2 of 3 scenarios have their frames; 1 skipped."]
+    assert plan.notes == ["2 of 3 scenarios (1 to 3) have their frames; 1 skipped."]
     assert [episode.id for episode in planned(data, start=4, end=99).episodes()] == ["t_s4"]
     with pytest.raises(BadInputError, match="scenarios 0 to 4"):
         planned(data, start=3, end=3)
@@ -228,6 +228,6 @@ async def test_the_published_frames_go_as_what_they_are_whatever_their_names(tmp
     data = shared("samples/amsan/problems/wooden_puzzle.json")
     with FakeProvider("Ready.") as provider:
         assert await run(data, tmp_path / "run", provider, options={"start": 90, "end": 95}) == {"ok": 8}
-    assert Run(tmp_path / "run").info.notes == ("1 of 5 scenarios have their frames; 4 skipped.",)
+    assert Run(tmp_path / "run").info.notes == ("1 of 5 scenarios (90 to 94) have their frames; 4 skipped.",)
     sent = json.dumps(provider.requests[-1].body)
     assert (sent.count("data:image/png"), sent.count("data:image/jpeg")) == (2, 7)

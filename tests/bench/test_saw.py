@@ -88,6 +88,7 @@ async def test_a_sweep_decodes_each_video_once_and_can_be_extended(data, tmp_pat
 
 
 async def test_a_models_cap_on_frames_is_kept_to_and_recorded(data, tmp_path):
+    assert "4 calls will lose frames" in str(runner(data, fps=[10]).estimate())
     with FakeProvider("B") as provider:
         await run(data, tmp_path / "run", provider, options={"fps": [10]})
     numbers = frame_numbers(about(provider, "shape 1")[0].images)
@@ -181,7 +182,12 @@ async def test_random_and_frequent_need_no_model_and_repeat(tmp_path):
 
 
 async def test_unparsed_replies_are_wrong_until_an_extractor_reads_them(data, tmp_path):
-    replies = {"shape 0": "Four equal sides.", "shape 1": "A or B", "shape 2": "Answer: (A)", "affordance 0": "No."}
+    replies = {
+        "shape 0": "Four equal sides.",
+        "shape 1": '{"answer": ["B", "A"]}',
+        "shape 2": "Answer: (A)",
+        "affordance 0": "No.",
+    }
 
     def script(request):
         if request.model == "reader":

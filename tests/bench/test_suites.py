@@ -65,6 +65,8 @@ async def test_a_sweep_is_drawn_as_one_line_and_says_where_the_cap_bit(tmp_path)
         await run(saw_folder(tmp_path / "saw"), tmp_path / "run", provider, options={"frames": [40, 2, 4]})
     lines, caption = plotted(tmp_path / "run", "Overall")
     assert lines == {"mllm:compatible/fake": [[2, 0], [4, 0.5], [40, 0.5]]}
+    steps = dict.fromkeys(each["assistant"] for each in rows(tmp_path / "run", baselines=False))
+    assert list(steps) == [f"mllm:compatible/fake ({count} frames)" for count in (2, 4, 40)]
     assert "From 40 frames on, mllm:compatible/fake was sent fewer" in caption
 
 

@@ -27,6 +27,7 @@ class Panels:
     x_of: Callable[[Scored], float]
     measured: Lines
     baselines: Lines
+    logarithmic: bool = False
 
     def draw(self, canvas: "matplotlib.figure.Figure") -> None:
         rows = -(-len(self.titles) // _COLUMNS)
@@ -52,9 +53,10 @@ class Panels:
             points = self._points(scores, task)
             axes.plot(list(points), [p.value or 0 for p in points.values()], "--.", color="0.15", linewidth=1)
         ticks = sorted({self.x_of(scored) for scores in self.measured.values() for scored in scores})
-        margin = 0.06 * (ticks[-1] - ticks[0]) or 1
+        axes.set_xscale("log" if self.logarithmic else "linear")
+        axes.minorticks_off()
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-        axes.set(xlabel=self.x_label, xlim=(ticks[0] - margin, ticks[-1] + margin), ylim=(-0.04, 1.04))
+        axes.set(xlabel=self.x_label, ylim=(-0.04, 1.04))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(axis="y", color="0.92")
 

@@ -23,7 +23,7 @@ def image_caps(runs: Sequence[Run]) -> list[str]:
     """Each model's cap on images, and how often it took frames out of a request."""
     remarks = []
     for run in runs:
-        if run.info.max_images and any(r.question.media and r.finished for r in run.records.values()):
+        if run.info.max_images:
             thinned = [record.frames_dropped for record in run.records.values() if record.frames_dropped]
             effect = (
                 f"{len(thinned)} of its {len(run.records)} calls lost up to {max(thinned)} each, at even spacing"

@@ -83,6 +83,7 @@ class SpatialAmsan(Suite[AmsanOptions]):
                 "Give --frames-dir, or another --start and --end."
             )
         asker, skipped = Asker(file, frames, options.history), len(chosen) - len(ready)
+        part = f" ({options.start} to {options.start + len(chosen) - 1})" if len(chosen) < len(file.problems) else ""
         return Plan(
             lambda: map(asker.episode, ready),
             file.fingerprint(),
@@ -90,7 +91,7 @@ class SpatialAmsan(Suite[AmsanOptions]):
             prompt_version=prompt_version("amsan"),
             subset=file.subset,
             variant="history" if options.history else "no history",
-            notes=[f"{len(ready)} of {len(chosen)} scenarios have their frames; {skipped} skipped."],
+            notes=[f"{len(ready)} of {len(chosen)} scenarios{part} have their frames; {skipped} skipped."],
         )
 
     def score(self, record: Record, run: Run) -> Iterable[Score]:

@@ -16,8 +16,9 @@ def score(record: Record, run: Run) -> Iterator[Score]:
     if record.question.task not in TASKS:
         return
     row = Row.model_validate(record.question.truth)
+    truth = f"{row.question} {_say(row, row.answer)}"
     if record.failure:
-        yield Score(row.task, record.failure, truth=_say(row, row.answer))
+        yield Score(row.task, record.failure, truth=truth)
         return
     by_rule = _choice(record, row)
     extraction = run.records.get(_extraction_id(record.question)) if by_rule is None else None
@@ -27,7 +28,7 @@ def score(record: Record, run: Run) -> Iterator[Score]:
         values["rule_accuracy"] = float(by_rule == row.answer)
     outcome: Outcome = "unparsed" if choice is None else "right" if choice == row.answer else "wrong"
     said = "" if choice is None else _say(row, choice) + (" (read by the extractor)" if extraction else "")
-    yield Score(row.task, outcome, values, said, _say(row, row.answer))
+    yield Score(row.task, outcome, values, said, truth)
 
 
 def needs_extractor(record: Record) -> bool:

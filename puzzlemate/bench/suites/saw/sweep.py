@@ -19,7 +19,8 @@ def sweep_figures(measured: Mapping[str, Sequence[Scored]]) -> list[Figure]:
             present = {scored.score.task for scores in lines.values() for scored in scores}
             titles = {task: task.capitalize() for task in ("overall", *TASKS) if task in ("overall", *present)}
             caption = f"Accuracy by {x_label.lower()}, with 95% intervals.{_capped(lines)}"
-            figures.append(Figure(f"by-{unit}", caption, Panels(titles, x_label, _amount, lines, {}).draw))
+            panels = Panels(titles, x_label, _amount, lines, {}, logarithmic=unit == "frames")
+            figures.append(Figure(f"by-{unit}", caption, panels.draw))
     return figures
 
 
