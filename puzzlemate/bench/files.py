@@ -20,7 +20,7 @@ def read_json(path: Path, model: type[_M]) -> _M:
     try:
         return model.model_validate_json(read_text_file(path))
     except ValidationError as error:
-        raise BadInputError(f"{path}: {explain(error)}. Mend it; docs/benchmark.md gives the format.") from error
+        raise BadInputError(f"{path}: {explain(error)}. Mend it; docs/benchmark-files.md gives the format.") from error
 
 
 def write_json(path: Path, value: BaseModel) -> None:

@@ -64,8 +64,10 @@ def adjudicate(service: TheService, _: Researcher, key: str, ruling: Adjudicatio
 
 @router.post("/raters", status_code=204)
 def add_rater(service: TheService, _: Researcher, wanted: NewRater) -> None:
-    if not queue_of(open_runs(service, wanted.runs)).replies:
+    queue = queue_of(open_runs(service, wanted.runs))
+    if not queue.replies:
         raise BadInputError("These runs have no replies to tasks 5 or 7. Choose others.")
+    queue.share_ratings()
     service.store.links.issue(service.token, "rater", library_of(service).new_round(wanted.runs), wanted.name)
 
 

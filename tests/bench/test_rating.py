@@ -37,6 +37,13 @@ def test_equal_words_are_rated_once_for_every_run_and_limit(queue, tmp_path):
     assert accuracy(tmp_path / "runs/one") == accuracy(tmp_path / "runs/two", "accuracy_unlimited") == (2 / 3, 3)
 
 
+def test_a_run_that_joins_later_takes_over_verdicts_on_equal_words(queue, tmp_path):
+    rate(RatingQueue(find_runs([tmp_path / "runs/one"])), "Ada", "right wrong")
+    assert accuracy(tmp_path / "runs/two") == (None, 0)
+    queue.share_ratings()
+    assert accuracy(tmp_path / "runs/two") == (1 / 2, 2)
+
+
 def test_a_tie_waits_for_adjudication(queue, tmp_path):
     rate(queue, "Ada", "right right wrong unsure")
     rate(queue, "Bo", "wrong right wrong")

@@ -73,7 +73,11 @@ def test_boxes_and_numbers_are_read_back_from_a_jpeg(size, on_gaps):
 def test_a_frozen_set_notices_any_change_but_not_a_respelling(tmp_path):
     data = small_set(tmp_path / "set", count=2)
     first = data.verified_version()
-    path = edit(data, lambda items: None).folder / ITEMS_FILE
+
+    def respell(items):
+        items[0]["answer"], items[6]["answer"], items[7]["answer"], items[1]["camera"] = "Yes", "1", 1.0, "GoPro"
+
+    path = edit(data, respell).folder / ITEMS_FILE
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n\r\n").rstrip())
     assert ItemSet(data.folder).verified_version() == first
     (data.folder / next(data.items()).image).write_bytes(noise_jpeg(99))

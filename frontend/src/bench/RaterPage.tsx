@@ -57,7 +57,7 @@ function Rating({ rater, replies }: RaterQueue) {
       <div className="row spread">
         <h1>Rating as {rater}</h1>
         <div className="row" role="status">
-          <progress value={rated} max={replies.length} aria-hidden />
+          <progress className="bench-progress" value={rated} max={replies.length} aria-hidden />
           <span className="number">
             {rated} of {replies.length} rated
           </span>

@@ -51,7 +51,7 @@ def as_latex(results: Sequence[Results]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        finalize=_latex_text,
+        finalize=latex_text,
     )
     return environment.get_template("report.tex.j2").render(parts=[(part, tables_of(part)) for part in results])
 
@@ -74,7 +74,7 @@ def _terminal_table(table: ReportTable) -> rich.table.Table:
     return drawn
 
 
-def _latex_text(value: object) -> str:
+def latex_text(value: object) -> str:
     """Accents are dropped and other scripts become ?, since pdfLaTeX stops at a character that it lacks."""
     letters = (c for c in unicodedata.normalize("NFKD", " ".join(str(value).split())) if not unicodedata.combining(c))
     return "".join(_LATEX_ESCAPES.get(c, c if " " <= c <= "~" else "?") for c in letters)

@@ -15,6 +15,7 @@ from puzzlemate.bench.seven.dataset import ItemSet
 from puzzlemate.bench.seven.items import TASKS, TOKEN_LIMIT, Item, Truth, say
 from puzzlemate.bench.seven.shown import Shown
 from puzzlemate.bench.suite import Caller, Episode
+from puzzlemate.errors import PuzzleMateError, UnavailableError
 from puzzlemate.events import TokenUse
 from puzzlemate.media import Frame, Grid
 from puzzlemate.models import ChatRequest, ChatResult
@@ -97,7 +98,7 @@ class _Viewer:
     async def with_findings(self, shown: Shown) -> ChatRequest:
         """The engine's answer never stands in for a failed model, as in a session: that would be `local`'s score."""
         sight = await self._look(shown)
-        findings = await asyncio.to_thread(describe, sight.state, [Frame(shown.photo, 0.0)], 2 * _CLOSE_UPS + 1)
+        findings = await asyncio.to_thread(describe, sight.state, Frame(shown.photo, 0.0), 1, 2 * _CLOSE_UPS + 1)
         close_ups = [
             replace(piece.crop, frame=True, label=f"Close-up at {piece.left_percent}%, {piece.top_percent}%:")
             for piece in findings.pieces
@@ -108,7 +109,12 @@ class _Viewer:
         )
 
     async def _look(self, shown: Shown) -> local.Sight:
-        self._sight = self._sight or await asyncio.to_thread(local.look, shown)
+        try:
+            self._sight = self._sight or await asyncio.to_thread(local.look, shown)
+        except PuzzleMateError:
+            raise
+        except Exception as error:  # One photo must not end the run, and every resumption of it.
+            raise UnavailableError(f"The vision engine failed ({type(error).__name__}: {error}).") from error
         return self._sight
 
 

@@ -67,7 +67,7 @@ def _draw_panel(scores: Sequence[Scored], axes: "matplotlib.axes.Axes") -> "matp
         if run := scores[0].run:
             picture = shrink(read_image(file_within(run.info.media_root, truth.puzzle.reference)), 640)
             aspect = picture.shape[0] / grid.rows / (picture.shape[1] / grid.cols)
-            axes.imshow(picture[..., ::-1], extent=extent)
+            axes.imshow(picture.mean(axis=2), extent=extent, cmap="gray", vmin=-60, vmax=255)
     except BadInputError:
         axes.set_xlabel("The set's picture was not found.")
     axes.set_title(f"{truth.item.puzzle}, {truth.item.camera} (n={len(scores)})")

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StringConstraints, model_validator
 
 from puzzlemate.media import Grid, Slot
 from puzzlemate.vision.state import Box
@@ -39,6 +39,11 @@ TASKS = {
 }
 
 
+def _from_word(answer: object) -> object:
+    words = {"yes": True, "true": True, "no": False, "false": False}
+    return words.get(answer.strip().lower(), answer) if isinstance(answer, str) else answer
+
+
 class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -63,7 +68,7 @@ class Item(_Strict):
     pieces: tuple[Box, ...] = Field(min_length=1, max_length=MAX_CANDIDATES)
     gaps: tuple[Gap, ...] = Field(min_length=1, max_length=MAX_CANDIDATES)
     """Like `pieces`, numbered from 1 in this order."""
-    answer: Answer
+    answer: Annotated[StrictBool | int | tuple[int, ...], BeforeValidator(_from_word)]
     pair: Name | None = None
     board: Box | None = None
     session_id: Name | None = None

@@ -75,6 +75,15 @@ class RatingQueue:
                 Rating(reply=key, item=reply.item.id, rater=rater, kind=kind, verdict=verdict, reason=reason)
             )
 
+    def share_ratings(self) -> None:
+        """Give each run the verdicts that its very words already got in another, so that nobody rates them again."""
+        runs = list(dict.fromkeys(run for reply in self.replies.values() for run in reply.runs))
+        newest = {(r.reply, r.kind, r.rater): r for run in runs for r in run.ratings.all if r.reply in self.replies}
+        for run in runs:
+            theirs = [rating for rating in newest.values() if run in self.replies[rating.reply].runs]
+            if lacking := [r for r in theirs if r.rater not in run.ratings.of(r.reply, r.kind)]:
+                run.ratings.add(*lacking)
+
     def agreement(self) -> Agreement:
         """Between people, before adjudication. An unsure verdict counts as none."""
         everyone = (reply.verdicts("person") for reply in self.replies.values())

@@ -85,7 +85,7 @@ class Dealer:
 
     def _dealt(self, choices: Sequence[_T], number: int, *stream: int) -> _T:
         block, place = divmod(number, len(choices))
-        return choices[np.random.default_rng([self._seed, 0, *stream, block]).permutation(len(choices))[place]]
+        return choices[int(np.random.default_rng([self._seed, 0, *stream, block]).permutation(len(choices))[place])]
 
     def _order(self, number: int) -> tuple[int, ...]:
         """In each five items, a Latin square: every piece takes every place once."""

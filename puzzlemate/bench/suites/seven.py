@@ -61,7 +61,7 @@ class SevenTasks(Suite[SevenOptions]):
         "Tasks 5 and 7 by length limit, model-judged": _by_length("model_judged_accuracy"),
         "Length of replies, in tokens": [
             *_by_length("reply_tokens", "difference"),
-            *(Column(task, "shortened", f"Task {task}: share shortened") for task in "57"),
+            *(Column(task, "shortened", f"Task {task}: shortened") for task in "57"),
         ],
     }
     definitions = (
