@@ -51,6 +51,13 @@ class Demo:
             self._task = asyncio.create_task(self._run(live, self._voice, run))
             return self.session_id
 
+    async def wear(self, live: LiveSession) -> None:
+        """Takes the part of the wearer in someone else's session, such as a study's dry run."""
+        async with self._starting:
+            await self.stop()
+            self._voice = self._voice or await asyncio.to_thread(load_voice, WEARER_VOICE, self._settings.cache_dir)
+            self._task = asyncio.create_task(self._run(live, self._voice, next(self._runs)))
+
     async def stop(self) -> None:
         if self._task:
             self._task.cancel()
@@ -76,4 +83,4 @@ class Demo:
             _log.exception("The simulated wearer failed", extra={"session_id": plan.session_id})
             live.session.journal.note("error", f"The simulated wearer failed: {error}")
         finally:
-            live.session.stop("stopped")
+            live.session.stop(live.session.reason or "stopped")

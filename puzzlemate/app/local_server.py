@@ -51,6 +51,14 @@ def device_link(settings: Settings, reference: Path | None, grid: Grid | None) -
         return f"{str(client.base_url).rstrip('/')}{link['path']}"
 
 
+def server_is_running(settings: Settings) -> bool:
+    try:
+        with _client(settings) as client:
+            return client.get("/api/server").is_success
+    except UnavailableError:
+        return False
+
+
 def _notice_path(settings: Settings) -> Path:
     return settings.data_dir / "server.json"
 

@@ -10,6 +10,7 @@ from puzzlemate.app.library import add_samples
 from puzzlemate.app.live_sessions import LiveSessions
 from puzzlemate.app.metrics import Metrics
 from puzzlemate.app.secret import researcher_token
+from puzzlemate.app.study.running import RunningStudies
 from puzzlemate.settings import Settings
 from puzzlemate.speech import SpeechModels
 from puzzlemate.store import Store
@@ -23,20 +24,29 @@ class Service:
         self.address = address
         self.token = researcher_token(settings.data_dir)
         self.sessions = LiveSessions(settings, store, speech, _owner(self.token, address))
+        self.studies = RunningStudies(settings, store, self.sessions)
         self.metrics = Metrics(self.sessions)
         self.demo = Demo(settings, store, self.sessions, lambda id_: address.local_url + self.device_path(id_))
 
     def device_path(self, session_id: str) -> str:
-        """Blocks."""
-        return self.address.device_path(self.store.links.issue(self.token, "device", session_id)[1])
+        """Blocks. A study's participant has one link for their whole visit."""
+        wearer = self.store.participants.of_session(session_id)
+        scope, label = (wearer.id, wearer.pseudonym) if wearer else (session_id, "")
+        return self.address.device_path(self.store.links.issue(self.token, "device", scope, label)[1])
+
+    def session_to_feed(self, scope: str) -> str:
+        """Blocks. For a device link of that scope."""
+        return self.store.participants.newest_session(scope) or scope
 
     async def start(self) -> None:
         await asyncio.to_thread(add_samples, self.store)
         await self.sessions.start()
+        await self.studies.start()
 
     async def aclose(self) -> None:
         await self.demo.stop()
         await self.sessions.aclose()
+        await self.studies.aclose()
 
 
 def _owner(token: str, address: Address) -> str:

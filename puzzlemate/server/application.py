@@ -3,7 +3,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from puzzlemate.app.service import Service
-from puzzlemate.server import bench_routes, pages, puzzle_routes, session_routes, sockets, status_routes
+from puzzlemate.server import bench_routes, pages, puzzle_routes, session_routes, sockets, status_routes, study_routers
 from puzzlemate.server.access import Gate
 from puzzlemate.server.guards import Guards, explain_errors
 from puzzlemate.server.schemas import Problem
@@ -13,6 +13,7 @@ ROUTERS = (
     puzzle_routes.router,
     session_routes.router,
     bench_routes.router,
+    study_routers.router,
     sockets.router,
     pages.router,  # last: it takes every path that is left
 )

@@ -51,12 +51,12 @@ async def monitor_socket(socket: WebSocket, service: TheService, grant: Reader, 
 
 
 async def _serve_device(socket: WebSocket, service: Service, grant: Grant) -> _Close:
-    session_id = grant.scope or ""
     try:
         hello = await asyncio.wait_for(_receive(socket), _HELLO_TIMEOUT_S)
     except TimeoutError:
         return _Close(_TRY_AGAIN.code, "No hello came.")
     greeted = time.monotonic()
+    session_id = await asyncio.to_thread(service.session_to_feed, grant.scope or "")
     if (live := await service.sessions.find(session_id)) is None:
         record = await service.sessions.record(session_id)
         if record.status != "ended":

@@ -1,7 +1,7 @@
 """Connections and transactions. Any failure that waiting or mending could cure is an UnavailableError."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -54,6 +54,12 @@ class Database:
     def upsert(self, connection: Connection, table: Table, row: dict[str, Any]) -> None:
         keys = [column.name for column in table.primary_key]
         connection.execute(self.insert(table).values(row).on_conflict_do_update(index_elements=keys, set_=row))
+
+    def forget_old_pages(self) -> None:
+        """Deleted rows are overwritten in SQLite's file, but linger in its write-ahead log until that is emptied."""
+        if self.file:
+            with closing(self.file.connect("rw")) as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self.engine.dispose()

@@ -1,8 +1,11 @@
 """Tidy tables of everything that is stored, in time order and from one moment."""
 
+import tempfile
+import zipfile
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from sqlalchemy import ColumnElement, Connection, Select, select, true
 
@@ -44,6 +47,20 @@ def export_tables(
                 f"Cannot write in {folder}: {error.strerror or error}. Give a folder with room, "
                 "and close its files in other programs."
             ) from error
+
+
+def export_archive(
+    database: Database, scratch: Path, kind: ExportFormat, study: str | None, publishable: bool
+) -> IO[bytes]:
+    """The same tables as a ZIP file without a name, which is gone once it is closed."""
+    with ExitStack() as on_failure, tempfile.TemporaryDirectory(prefix=".scratch-", dir=scratch) as folder:
+        file = on_failure.enter_context(tempfile.TemporaryFile(dir=scratch))
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for path in export_tables(database, Path(folder), kind, study, publishable):
+                archive.write(path, path.name)
+        file.seek(0)
+        on_failure.pop_all()
+    return file
 
 
 def _write_all(

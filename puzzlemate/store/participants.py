@@ -96,6 +96,12 @@ class Participants:
         owner = select(trial_records.c.participant_id).where(trial_records.c.session_id == session_id)
         return next(iter(self._where(participant_records.c.id.in_(owner))), None)
 
+    def newest_session(self, participant_id: str) -> str | None:
+        """An open one, if they have any."""
+        theirs = select(sessions.c.id).join(trial_records).where(trial_records.c.participant_id == participant_id)
+        with self._database.reading() as connection:
+            return connection.scalar(theirs.order_by(sessions.c.status == "ended", sessions.c.created_at.desc()))
+
     def change(self, participant_id: str, **values: Any) -> None:
         self._update(participant_records, participant_id, values)
 

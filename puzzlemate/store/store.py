@@ -1,12 +1,15 @@
 from typing import Self
 
 from puzzlemate.settings import Settings
+from puzzlemate.store.annotations import Annotations
+from puzzlemate.store.codings import Codings
 from puzzlemate.store.database import Database
 from puzzlemate.store.links import Links
 from puzzlemate.store.log import Log
 from puzzlemate.store.media_files import MediaFiles
 from puzzlemate.store.participants import Participants
 from puzzlemate.store.puzzles import Puzzles
+from puzzlemate.store.recordings import Recordings
 from puzzlemate.store.sessions import Sessions
 from puzzlemate.store.studies import Studies
 
@@ -21,6 +24,9 @@ class Store:
         self.links = Links(database)
         self.studies = Studies(database)
         self.participants = Participants(database)
+        self.annotations = Annotations(database)
+        self.codings = Codings(database)
+        self.recordings = Recordings(media)
 
     @classmethod
     def open(cls, settings: Settings) -> Self:

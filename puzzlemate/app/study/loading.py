@@ -1,0 +1,193 @@
+"""From a study's file to its stored design, and from that to the settings of a trial. Calls block."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from puzzlemate.app.library import sample_puzzle
+from puzzlemate.assistants.prompt import PromptTemplate
+from puzzlemate.errors import BadInputError, ConflictError, PuzzleMateError, UnavailableError
+from puzzlemate.images import decode_image, read_image
+from puzzlemate.media import Grid, Image
+from puzzlemate.models.endpoint import find_endpoint
+from puzzlemate.resources import CONFIGS_DIR
+from puzzlemate.settings import Settings
+from puzzlemate.simulator import pictures
+from puzzlemate.store import Store
+from puzzlemate.store.study_records import StudyRecord
+from puzzlemate.study.assignment import assign
+from puzzlemate.study.design import StudyDesign, design_of
+from puzzlemate.study.instruments import INSTRUMENTS
+from puzzlemate.study.protocol import StudyCondition, StudyProtocol, StudyPuzzle, read_protocol
+
+_PREFIX = "study-"
+_SECTIONS = ("listening", "frames", "assistant", "pipeline")
+_STUDY_DEFAULTS = {"pipeline": {"undo_end_s": 60.0}}
+_ANY_SERVER = "http://127.0.0.1/v1"
+"""Stands in while a model's name is checked. Nothing is sent to it."""
+
+
+def study_id_of(path: Path) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", path.stem.lower().removeprefix(_PREFIX)).strip("-") or "study"
+
+
+def study_files(store: Store) -> dict[str, Path]:
+    """By id: the shipped ones, those in ./configs, and those that were added from elsewhere."""
+    found = (path for folder in (CONFIGS_DIR, Path("configs")) for path in sorted(folder.glob(f"{_PREFIX}*.toml")))
+    added = {study.id: Path(study.source) for study in store.studies.all() if study.source}
+    elsewhere = {name: path for name, path in added.items() if path.is_file() and path.parent != CONFIGS_DIR.resolve()}
+    return {study_id_of(path): path for path in found} | elsewhere
+
+
+def find_study_file(store: Store, name_or_path: str) -> Path:
+    path = Path(name_or_path).expanduser()
+    if path.is_file():
+        return path
+    known = study_files(store)
+    if path.parent not in (Path(), Path("configs")) or study_id_of(path) not in known:
+        raise BadInputError(f"There is no study file {name_or_path}. Give its path, or one of: {', '.join(known)}.")
+    return known[study_id_of(path)]
+
+
+def make_design(store: Store, protocol: StudyProtocol, folder: Path) -> StudyDesign:
+    """Pictures go into the store, unlisted, so that no later change to a file or the library reaches the study."""
+    settings = {condition.name: _sections(protocol, condition) for condition in protocol.conditions}
+    asked = {name for _, names in protocol.questionnaires for name in names}
+    return StudyDesign(
+        protocol=protocol,
+        puzzle_ids={puzzle.name: _store_puzzle(store, puzzle, folder) for puzzle in protocol.all_puzzles},
+        settings=settings,
+        prompts={
+            name: _template(sections["assistant"]["prompt"], folder).version
+            for name, sections in settings.items()
+            if sections["assistant"]["name"] != "local"
+        },
+        forms={name: form for name, form in (INSTRUMENTS | protocol.forms).items() if name in asked},
+        schedule=assign(protocol),
+    )
+
+
+def read_design(store: Store, path: Path) -> StudyDesign:
+    protocol = read_protocol(path)
+    try:
+        return make_design(store, protocol, path.parent)
+    except BadInputError as error:
+        raise BadInputError(f"{path}: {error}") from error
+
+
+def study_record(study_id: str, design: StudyDesign, source: Path | None) -> StudyRecord:
+    """A study without a file is a simulated one."""
+    return StudyRecord(
+        id=study_id,
+        title=design.protocol.title,
+        source=str(source.resolve()) if source else None,
+        hash=design.hash,
+        design=design.model_dump(mode="json"),
+        simulated=source is None,
+        frozen_at=None,
+    )
+
+
+def load_study(store: Store, path: Path) -> StudyRecord:
+    design = read_design(store, path)
+    stored = store.studies.save(study_record(study_id_of(path), design, path))
+    require_unchanged(stored, design, path)
+    return stored
+
+
+def require_unchanged(stored: StudyRecord | None, design: StudyDesign, path: Path) -> None:
+    if stored and stored.frozen_at and stored.hash != design.hash:
+        raise ConflictError(
+            f"{path} differs from the study {stored.id}, which froze at its first participant and runs as it was then. "
+            "To change it, copy the file under a new name."
+        )
+
+
+def load_all(store: Store) -> list[str]:
+    """Returns a line for each file that could not be taken."""
+    problems = []
+    for path in study_files(store).values():
+        try:
+            load_study(store, path)
+        except PuzzleMateError as error:
+            problems.append(str(error))
+    return problems
+
+
+def trial_settings(server: Settings, study: StudyRecord, condition: str, dry_run: bool = False) -> Settings:
+    """Only a model server's address and the table of models come from this server; the rest is the study's."""
+    design = design_of(study)
+    sections = design.settings[condition]
+    own = {name: sections["assistant"][name] or getattr(server.assistant, name) for name in ("base_url", "models_file")}
+    assistant = sections["assistant"] | own
+    if dry_run:
+        assistant["name"] = "local"
+    elif condition in design.prompts:
+        template = _template(assistant["prompt"], Path(study.source or "").parent)
+        if template.version != design.prompts[condition]:
+            raise ConflictError(f"{template.path} is no longer the study's {design.prompts[condition]}. Put it back.")
+        assistant["prompt"] = str(template.path.resolve())
+    return _with_defaults(server).changed(sections | {"assistant": assistant})
+
+
+def _with_defaults(settings: Settings) -> Settings:
+    return settings.model_copy(update={name: Settings.model_fields[name].default for name in _SECTIONS})
+
+
+def _sections(protocol: StudyProtocol, condition: StudyCondition) -> dict[str, Any]:
+    settings = Settings.model_construct()
+    layers: list[Any] = [_STUDY_DEFAULTS, protocol.settings, condition.settings, condition.changes]
+    try:
+        for changes in layers:
+            settings = settings.changed(changes)
+        assistant = settings.assistant
+        if assistant.name != "local":
+            _check_model(assistant.model, assistant.base_url)
+            settings = settings.changed({"assistant": {"prompt": assistant.prompt or f"{assistant.name}-v1"}})
+        elif condition.model or condition.prompt:
+            raise BadInputError(
+                "the local assistant has no model or prompt. Leave them out, or choose mllm or grounded."
+            )
+    except BadInputError as error:
+        raise BadInputError(f"condition {condition.name!r}: {error}") from error
+    return settings.model_dump(mode="json", include=set(_SECTIONS))
+
+
+def _check_model(model: str | None, base_url: str | None) -> None:
+    """A missing key is the preflight's concern: a study can be written, and rehearsed, without one."""
+    if not model:
+        raise BadInputError('it needs a model. Add a line such as model = "gemini/gemini-2.5-pro".')
+    try:
+        find_endpoint(model, base_url or _ANY_SERVER)
+    except UnavailableError:
+        return
+
+
+def _template(name_or_path: str, folder: Path) -> PromptTemplate:
+    beside = folder / name_or_path
+    return PromptTemplate(str(beside) if beside.is_file() else name_or_path)
+
+
+def _store_puzzle(store: Store, puzzle: StudyPuzzle, folder: Path) -> str:
+    content, decode = _picture(store, puzzle, folder)
+    digest = hashlib.sha256(f"{puzzle.name} {puzzle.grid} ".encode() + content).hexdigest()
+    if store.puzzles.find(puzzle_id := f"p_{digest[:16]}") is None:
+        store.puzzles.add(puzzle.name, decode(), Grid.parse(puzzle.grid), listed=False, puzzle_id=puzzle_id)
+    return puzzle_id
+
+
+def _picture(store: Store, puzzle: StudyPuzzle, folder: Path) -> tuple[bytes, Callable[[], Image]]:
+    """What identifies the picture, and how to get it."""
+    if (sample := puzzle.picture.removeprefix("p_")) in pictures.NAMES:
+        sample_puzzle(store, sample)
+    if store.puzzles.find(puzzle.picture):
+        jpeg = store.puzzles.picture(puzzle.picture)
+        return jpeg, lambda: decode_image(jpeg)
+    path = folder / Path(puzzle.picture.replace("\\", "/")).expanduser()
+    if not path.is_file():
+        samples = ", ".join(f"p_{name}" for name in pictures.NAMES)
+        raise BadInputError(f"puzzle {puzzle.name!r}: there is no picture {path}. Give a file, or one of {samples}.")
+    image = read_image(path)
+    return image.tobytes(), lambda: image

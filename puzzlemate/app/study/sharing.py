@@ -1,0 +1,63 @@
+"""Links for the people around a study. Calls block."""
+
+from datetime import datetime
+from typing import Literal
+
+from puzzlemate.errors import BadInputError, ConflictError
+from puzzlemate.protocol import Message
+from puzzlemate.store import Store
+from puzzlemate.store.records import Link, Role
+
+InvitedRole = Literal["researcher", "analyst", "rater"]
+
+_CODES_STUDY = "study:"
+"""Starts the scope of a rater who codes a study, as against one who rates benchmark replies."""
+
+
+class SharedLink(Message):
+    id: str
+    role: Role
+    label: str
+    reaches: str
+    created_at: datetime
+    path: str | None
+    """With its token. None for a link that is shown where it is used, such as a device's."""
+
+
+def invite(store: Store, secret: str, role: InvitedRole, name: str, study_id: str | None) -> SharedLink:
+    if not name.strip():
+        raise BadInputError("Give the link a name, so that you can tell later which one to revoke.")
+    if (role == "rater") != bool(study_id):
+        raise BadInputError("A rater's link is for one study, and the others reach all. Give a study for a rater only.")
+    scope = _CODES_STUDY + store.studies.get(study_id).id if study_id else None
+    return _shared(store, secret, store.links.issue(secret, role, scope, name.strip())[0])
+
+
+def standing_links(store: Store, secret: str) -> list[SharedLink]:
+    return [_shared(store, secret, link) for link in store.links.standing()]
+
+
+def participant_path(store: Store, secret: str, participant_id: str) -> str:
+    participant = store.participants.get(participant_id)
+    return f"/take-part?token={store.links.issue(secret, 'participant', participant.id, participant.pseudonym)[1]}"
+
+
+def study_to_code(scope: str | None) -> str:
+    if not (scope or "").startswith(_CODES_STUDY):
+        raise ConflictError("This link is for rating benchmark replies. Ask the researcher for a coder's link.")
+    return (scope or "").removeprefix(_CODES_STUDY)
+
+
+def _shared(store: Store, secret: str, link: Link) -> SharedLink:
+    scope = link.scope or ""
+    codes = scope.startswith(_CODES_STUDY)
+    reaches: dict[Role, str] = {
+        "researcher": "Everything",
+        "analyst": "Reading everything",
+        "rater": f"Coding {scope.removeprefix(_CODES_STUDY)}" if codes else "Rating benchmark replies",
+        "participant": "Their own consent and questionnaires",
+        "device": "Feeding this participant's trials" if link.label else f"Feeding session {scope}",
+    }
+    page = "/code" if codes else "/studies" if link.scope is None else None
+    path = page and f"{page}?token={store.links.issue(secret, link.role, link.scope, link.label)[1]}"
+    return SharedLink(**link.model_dump(exclude={"scope", "revoked_at"}), reaches=reaches[link.role], path=path)

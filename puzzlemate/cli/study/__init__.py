@@ -1,0 +1,23 @@
+"""`puzzlemate study`: all of a user study that is not done in the browser."""
+
+import typer
+
+from puzzlemate.cli.study import analysing, keeping, preparing
+
+command = typer.Typer(no_args_is_help=True, help="Prepare, analyse and look after a user study.")
+command.command("list")(preparing.list_studies)
+for _function in (
+    preparing.check,
+    preparing.add,
+    preparing.balance,
+    preparing.simulate,
+    analysing.report,
+    analysing.reask,
+    keeping.withdraw,
+    keeping.backup,
+    keeping.restore,
+    keeping.links,
+    keeping.link,
+    keeping.revoke,
+):
+    command.command()(_function)

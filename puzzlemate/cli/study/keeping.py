@@ -1,0 +1,80 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from puzzlemate.app.secret import researcher_token
+from puzzlemate.app.study import consent, sharing
+from puzzlemate.cli.options import Config, progress, settings_from
+from puzzlemate.cli.study.shared import StudyId, print_table
+from puzzlemate.store import Store
+
+_Archive = Annotated[Path, typer.Argument(metavar="FILE.zip")]
+
+
+def withdraw(
+    study: StudyId,
+    pseudonym: str,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    config: Config = None,
+) -> None:
+    """Delete a participant's rows, media and benchmark items for good."""
+    from puzzlemate.app.study.visits import find_participant
+
+    settings = settings_from(config)
+    with Store.open(settings) as store:
+        participant = find_participant(store, study, pseudonym)
+        if not yes:
+            typer.confirm(f"Delete all data of {participant.pseudonym}? It cannot be undone.", abort=True, err=True)
+        receipt = consent.withdraw(store, settings.data_dir, participant)
+    print(f"Removed {receipt.pseudonym}: {receipt.sessions} sessions and {receipt.benchmark_items} benchmark items.")
+    for path in receipt.backups:
+        progress.print(f"{path} may hold their data. A restore leaves it out; to destroy it, replace that backup.")
+    progress.print("Exports that were made earlier are not changed. Delete them, and export again.")
+
+
+def backup(archive: _Archive, config: Config = None) -> None:
+    """Write the whole data folder, with its database and media, to one file."""
+    from puzzlemate.app.study.backup import back_up
+
+    back_up(settings_from(config), archive)
+    print(archive)
+
+
+def restore(
+    archive: _Archive,
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite the data that is there.")] = False,
+    config: Config = None,
+) -> None:
+    """Restore a backup, without anyone who has withdrawn since."""
+    from puzzlemate.app.study import backup as backups
+
+    settings = settings_from(config)
+    applied = backups.restore(settings, archive, replace)
+    print(f"Restored {settings.data_dir}. Later withdrawals and changes of consent carried out: {applied}.")
+
+
+def links(config: Config = None) -> None:
+    """List the links that work."""
+    settings = settings_from(config)
+    with Store.open(settings) as store:
+        standing = sharing.standing_links(store, researcher_token(settings.data_dir))
+    print_table(("Link", "Role", "Name", "Reaches"), ((one.id, one.role, one.label, one.reaches) for one in standing))
+
+
+def link(
+    role: Annotated[sharing.InvitedRole, typer.Argument(case_sensitive=False)],
+    name: Annotated[str, typer.Argument(help="Whose it is.")],
+    study: Annotated[str | None, typer.Option(help="The study that a rater codes.")] = None,
+    config: Config = None,
+) -> None:
+    """Make a link, and print the path to put after the server's address."""
+    settings = settings_from(config)
+    with Store.open(settings) as store:
+        print(sharing.invite(store, researcher_token(settings.data_dir), role, name, study).path)
+
+
+def revoke(link_id: Annotated[str, typer.Argument(metavar="LINK")], config: Config = None) -> None:
+    """Stop a link from working."""
+    with Store.open(settings_from(config)) as store:
+        store.links.revoke(link_id)

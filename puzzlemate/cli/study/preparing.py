@@ -1,0 +1,97 @@
+import asyncio
+from typing import Annotated
+
+import typer
+
+from puzzlemate.cli.options import Config, progress, settings_from
+from puzzlemate.cli.study.shared import StudyFile, print_table
+from puzzlemate.errors import PuzzleMateError
+from puzzlemate.store import Store
+from puzzlemate.study import assignment
+from puzzlemate.study.design import design_of
+
+
+def list_studies(config: Config = None) -> None:
+    """Read the study files, and list every study."""
+    from puzzlemate.app.study import loading, views
+
+    with Store.open(settings_from(config)) as store:
+        for problem in loading.load_all(store):
+            progress.print(problem)
+        rows = [
+            (
+                study.id,
+                study.title,
+                "simulated" if study.simulated else "frozen" if study.frozen_at else "draft",
+                f"{study.enrolled} of {study.planned}",
+                study.hash[:12],
+            )
+            for study in views.study_summaries(store)
+        ]
+    print_table(("Study", "Title", "State", "Participants", "Hash"), rows)
+
+
+def check(file: StudyFile, config: Config = None) -> None:
+    """Check a study file, and say what it would run."""
+    from puzzlemate.app.study import loading
+    from puzzlemate.models.endpoint import find_endpoint
+
+    settings = settings_from(config)
+    with Store.open(settings) as store:
+        path = loading.find_study_file(store, file)
+        design = loading.read_design(store, path)
+        loading.require_unchanged(store.studies.find(loading.study_id_of(path)), design, path)
+    protocol = design.protocol
+    print(f"{protocol.title}: {protocol.participants} participants x {protocol.trials} trials")
+    print(f"Hash: {design.hash}")
+    for name, sections in design.settings.items():
+        chosen, pause_s = sections["assistant"], sections["listening"]["pause_s"]
+        model = f", {chosen['model']}, prompt {design.prompts[name]}" if name in design.prompts else ""
+        print(f"Condition {name}: {chosen['name']}{model}, pause {pause_s:g} s, token limit {chosen['max_tokens']}")
+        try:
+            if model:
+                find_endpoint(chosen["model"], chosen["base_url"] or settings.assistant.base_url)
+        except PuzzleMateError as error:
+            progress.print(f"Only a dry run can use {name} yet: {error}")
+    for table in assignment.balance(protocol, design.schedule):
+        print(f"{table.title}: {table.verdict}")
+
+
+def add(file: StudyFile, config: Config = None) -> None:
+    """Take up a study file that is not in configs. Those that are need no adding."""
+    from puzzlemate.app.study import loading
+
+    with Store.open(settings_from(config)) as store:
+        print(loading.load_study(store, loading.find_study_file(store, file)).id)
+
+
+def balance(file: StudyFile, config: Config = None) -> None:
+    """Show who gets what in which order, and how even that is."""
+    from puzzlemate.app.study import loading
+
+    with Store.open(settings_from(config)) as store:
+        stored = store.studies.find(file)
+        frozen = stored and stored.frozen_at
+        design = (
+            design_of(stored) if stored and frozen else loading.read_design(store, loading.find_study_file(store, file))
+        )
+    slots = range(1, len(design.schedule) + 1)
+    print_table(
+        ("Slot", "Practice", *(f"Trial {number + 1}" for number in range(design.protocol.trials))),
+        ((slot, *(f"{one.puzzle} ({one.condition})" for one in design.trials_of(slot))) for slot in slots),
+    )
+    for table in assignment.balance(design.protocol, design.schedule):
+        print(f"\n{table.title}. {table.verdict}")
+        print_table(
+            ("", *table.columns), ((row, *counts) for row, counts in zip(table.rows, table.counts, strict=True))
+        )
+
+
+def simulate(seed: Annotated[int, typer.Option(min=0)] = 1, config: Config = None) -> None:
+    """Fill a clearly marked study of 5 x 3 simulated trials to explore."""
+    from puzzlemate.app.study.simulation import simulate_study
+
+    settings = settings_from(config)
+    with Store.open(settings) as store:
+        print(asyncio.run(simulate_study(store, settings, seed, progress.print)).id)
+    progress.print("Run `puzzlemate serve`, and open Studies.")

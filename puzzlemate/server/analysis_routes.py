@@ -1,0 +1,75 @@
+"""Results, search, SQL and exports."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Response
+from fastapi.responses import StreamingResponse
+
+from puzzlemate.app.study.report import ReportFormat, report
+from puzzlemate.cells import json_value
+from puzzlemate.server.access import TheService, allow
+from puzzlemate.server.study_schemas import SqlQuery, SqlResult
+from puzzlemate.store.dictionary import DictionaryEntry, dictionary
+from puzzlemate.store.exports import export_archive
+from puzzlemate.store.queries import run_query
+from puzzlemate.store.search import FoundTurns, TurnFilter, find_turns
+from puzzlemate.store.table_files import ExportFormat
+from puzzlemate.study.results import StudyResults, results_of
+
+router = APIRouter(prefix="/api", tags=["analysis"], dependencies=[Depends(allow("researcher", "analyst"))])
+
+_SQL_TIMEOUT_S = 10
+_SQL_ROWS = 1_000
+_CHUNK_BYTES = 1 << 20
+_REPORT_TYPES = {"tex": "application/x-tex", "csv": "text/csv", "pdf": "application/pdf", "png": "image/png"}
+
+
+@router.get("/studies/{study_id}/results")
+def study_results(service: TheService, study_id: str) -> StudyResults:
+    return results_of(service.store, study_id)
+
+
+@router.get("/studies/{study_id}/report", response_class=Response)
+def study_report(service: TheService, study_id: str, kind: Annotated[ReportFormat, Query(alias="format")]) -> Response:
+    content = report(results_of(service.store, study_id), kind)
+    return Response(content, media_type=_REPORT_TYPES[kind], headers=_saved_as(f"{study_id}-results.{kind}"))
+
+
+@router.get("/turns")
+def search_turns(service: TheService, wanted: Annotated[TurnFilter, Query()]) -> FoundTurns:
+    return find_turns(service.store.database, wanted)
+
+
+@router.get("/dictionary")
+def data_dictionary() -> list[DictionaryEntry]:
+    return list(dictionary())
+
+
+@router.post("/sql")
+def read_only_sql(service: TheService, query: SqlQuery) -> SqlResult:
+    found = run_query(service.store.database, query.sql, _SQL_TIMEOUT_S, _SQL_ROWS)
+    return SqlResult(columns=found.columns, rows=[list(map(json_value, row)) for row in found.rows], cut=found.cut)
+
+
+@router.get("/export", response_class=StreamingResponse)
+def export(
+    service: TheService,
+    kind: Annotated[ExportFormat, Query(alias="format")] = "csv",
+    study: str | None = None,
+    publishable: bool = False,
+) -> StreamingResponse:
+    """The tables of `puzzlemate export` in one ZIP file."""
+    archive = export_archive(service.store.database, service.settings.data_dir, kind, study, publishable)
+
+    def chunks() -> Iterator[bytes]:
+        with archive:
+            yield from iter(lambda: archive.read(_CHUNK_BYTES), b"")
+
+    headers = _saved_as(f"puzzlemate-{study or 'all'}-{kind}.zip")
+    return StreamingResponse(chunks(), media_type="application/zip", headers=headers)
+
+
+def _saved_as(name: str) -> dict[str, str]:
+    """For names made of a stored study's id, which holds only letters, digits and hyphens."""
+    return {"Content-Disposition": f'attachment; filename="{name}"'}

@@ -1,0 +1,31 @@
+"""Studies as a whole."""
+
+from fastapi import APIRouter
+
+from puzzlemate.app.study import loading, views, visits
+from puzzlemate.server.access import Reader, Researcher, TheService
+from puzzlemate.server.study_schemas import Enrolment
+from puzzlemate.store.study_records import ParticipantRecord
+
+router = APIRouter(prefix="/api/studies", tags=["studies"])
+
+
+@router.get("")
+def list_studies(service: TheService, _: Reader) -> list[views.StudySummary]:
+    return views.study_summaries(service.store)
+
+
+@router.post("/reload")
+def reload_studies(service: TheService, _: Researcher) -> list[str]:
+    """Reads the study files again, and gives a line for each one that could not be taken."""
+    return loading.load_all(service.store)
+
+
+@router.get("/{study_id}")
+def study_detail(service: TheService, _: Reader, study_id: str) -> views.StudyDetail:
+    return views.study_detail(service.store, study_id)
+
+
+@router.post("/{study_id}/participants")
+def enrol(service: TheService, _: Researcher, study_id: str, wanted: Enrolment) -> ParticipantRecord:
+    return visits.enrol(service.store, study_id, wanted.kind, wanted.hash)

@@ -1,0 +1,104 @@
+"""Finding turns across all sessions, newest first."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from sqlalchemy import ColumnElement, func, or_, select
+
+from puzzlemate.events import TurnStatus
+from puzzlemate.protocol import Message
+from puzzlemate.store.database import Database
+from puzzlemate.store.dictionary import view
+from puzzlemate.store.study_tables import codings, corrections, participant_records, trial_records
+from puzzlemate.store.tables import sessions, turn_records
+
+_Given = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
+_MAX_WORDS = 8
+_turns = turn_records.c
+_LATENCY_S = _turns.first_audio_s - _turns.query_end_s
+
+
+class TurnFilter(BaseModel):
+    """An empty field lets everything through."""
+
+    model_config = ConfigDict(extra="ignore", allow_inf_nan=False)
+
+    words: _Given = ""
+    """Each must be in the query, its correction or the answer."""
+    study: _Given = ""
+    participant: _Given = ""
+    condition: _Given = ""
+    in_results: bool = False
+    assistant: _Given = ""
+    status: _Given = ""
+    code: _Given = ""
+    slower_than_s: float | None = None
+    limit: int = Field(50, ge=1, le=500)
+    offset: int = Field(0, ge=0, le=10**9)
+
+
+class FoundTurn(Message):
+    id: str
+    session_id: str
+    session_name: str
+    number: int
+    asked_at: datetime
+    query: str
+    query_corrected: str | None
+    answer: str
+    assistant: str
+    status: TurnStatus
+    latency_s: float | None
+    study: str | None
+    participant: str | None
+    condition: str | None
+
+
+class FoundTurns(Message):
+    total: int
+    turns: list[FoundTurn]
+
+
+def find_turns(database: Database, wanted: TurnFilter) -> FoundTurns:
+    """One pass finds and counts; only the page's own turns are then read in full."""
+    newest_first = (_turns.asked_at.desc(), _turns.id)
+    matches = select(_turns.id, func.count().over()).where(*_conditions(wanted)).order_by(*newest_first)
+    details = (
+        select(
+            *(_turns[name] for name in FoundTurn.model_fields if name in _turns),
+            _LATENCY_S.label("latency_s"),
+            sessions.c.name.label("session_name"),
+            corrections.c.text.label("query_corrected"),
+            participant_records.c.study_id.label("study"),
+            participant_records.c.pseudonym.label("participant"),
+            trial_records.c.condition,
+        )
+        .select_from(turn_records.join(sessions).outerjoin(corrections))
+        .outerjoin(trial_records, trial_records.c.session_id == _turns.session_id)
+        .outerjoin(participant_records, participant_records.c.id == trial_records.c.participant_id)
+        .order_by(*newest_first)
+    )
+    with database.snapshot() as connection:
+        page = connection.execute(matches.limit(wanted.limit).offset(wanted.offset)).all()
+        rows = connection.execute(details.where(_turns.id.in_([turn_id for turn_id, _ in page]))).mappings()
+        return FoundTurns(total=page[0][1] if page else 0, turns=[FoundTurn.model_validate(row) for row in rows])
+
+
+def _conditions(wanted: TurnFilter) -> Iterator[ColumnElement[bool]]:
+    trials = view("trials").c
+    of_trial = wanted.model_dump(include={"study", "participant", "condition", "in_results"}, exclude_defaults=True)
+    if of_trial:
+        matching = select(trials.session_id).where(*(trials[name] == value for name, value in of_trial.items()))
+        yield _turns.session_id.in_(matching)
+    for name, value in wanted.model_dump(include={"assistant", "status"}, exclude_defaults=True).items():
+        yield _turns[name] == value
+    if wanted.code:
+        yield _turns.id.in_(select(codings.c.turn_id).filter_by(code=wanted.code))
+    if wanted.slower_than_s is not None:
+        yield wanted.slower_than_s < _LATENCY_S
+    for word in wanted.words.lower().split()[:_MAX_WORDS]:
+        corrected = select(corrections.c.turn_id).where(corrections.c.text.icontains(word, autoescape=True))
+        texts = (_turns.query, _turns.query_raw, _turns.answer)
+        yield or_(*(text.icontains(word, autoescape=True) for text in texts), _turns.id.in_(corrected))
