@@ -8,6 +8,9 @@ from puzzlemate.server.access import Gate
 from puzzlemate.server.guards import Guards, explain_errors
 from puzzlemate.server.schemas import Problem
 
+_PROBLEM = {"description": "A refusal", "content": {"application/json": {"schema": Problem.model_json_schema()}}}
+"""Spelt out, since FastAPI would give a `model` the media type of a route's success, such as JPEG."""
+
 ROUTERS = (
     status_routes.router,
     puzzle_routes.router,
@@ -27,7 +30,7 @@ def make_application(service: Service) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
-        responses={"4XX": {"model": Problem}, 503: {"model": Problem}},
+        responses={"4XX": _PROBLEM, 503: _PROBLEM},
     )
     app.state.service = service
     for router in ROUTERS:
