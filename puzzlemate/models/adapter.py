@@ -1,9 +1,12 @@
 """What the gateway and the providers' adapters share."""
 
-import base64
+import json
+import secrets
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
+
+import pybase64
 
 from puzzlemate.events import TokenUse
 from puzzlemate.models.chat import ChatMessage, ChatRequest, Part, Picture
@@ -60,8 +63,19 @@ def plain_text(message: ChatMessage) -> str | None:
 
 
 def to_base64(picture: Picture) -> str:
-    return base64.b64encode(picture.data).decode("ascii")
+    return pybase64.b64encode_as_string(picture.data)
 
 
-def data_uri(picture: Picture) -> str:
-    return f"data:{mime_type(picture.data)};base64,{to_base64(picture)}"
+def json_with_data_uris(body: object) -> bytes:
+    """Each Picture becomes a data URI. Base64 needs no escaping, so it is spliced in rather than scanned."""
+    mark, pictures = secrets.token_hex(16), []
+
+    def stand_in(picture: Picture) -> str:
+        pictures.append(picture)
+        return f"data:{mime_type(picture.data)};base64,{mark}"
+
+    first, *rest = json.dumps(body, default=stand_in).encode().split(mark.encode())
+    chunks = [first]
+    for picture, text in zip(pictures, rest, strict=True):
+        chunks += [pybase64.b64encode(picture.data), text]
+    return b"".join(chunks)

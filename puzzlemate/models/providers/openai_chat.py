@@ -6,10 +6,9 @@ from typing import Any
 
 import httpx2
 import openai
-from pydantic_core import to_json
 
 from puzzlemate.events import TokenUse
-from puzzlemate.models.adapter import Call, Ending, Receipt, data_uri, labelled_parts, plain_text
+from puzzlemate.models.adapter import Call, Ending, Receipt, json_with_data_uris, labelled_parts, plain_text
 from puzzlemate.models.catalog import Capabilities
 from puzzlemate.models.chat import ChatMessage, Part
 from puzzlemate.models.endpoint import Endpoint
@@ -54,7 +53,7 @@ class OpenAIChat:
         if isinstance(part, str):
             return {"type": "text", "text": part}
         detail = {"detail": self._capabilities.image_detail} if self._capabilities.image_detail else {}
-        return {"type": "image_url", "image_url": {"url": data_uri(part), **detail}}
+        return {"type": "image_url", "image_url": {"url": part, **detail}}
 
 
 def connect(endpoint: Endpoint, http: httpx2.AsyncClient) -> openai.AsyncOpenAI:
@@ -69,7 +68,7 @@ async def post_stream(
     """Bytes in and dictionaries out, which spares the event loop the SDK's slow encoder and typed layer."""
     body = {name: value for name, value in body.items() if value is not None} | capabilities.extra_body
     events = openai.AsyncStream[object]
-    return await client.post(path, content=to_json(body), cast_to=object, stream=True, stream_cls=events)
+    return await client.post(path, content=json_with_data_uris(body), cast_to=object, stream=True, stream_cls=events)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import Any
 import httpx2
 
 from puzzlemate.events import TokenUse
-from puzzlemate.models.adapter import Call, Receipt, data_uri, labelled_parts, plain_text
+from puzzlemate.models.adapter import Call, Receipt, labelled_parts, plain_text
 from puzzlemate.models.catalog import Capabilities
 from puzzlemate.models.chat import ChatMessage, Part
 from puzzlemate.models.endpoint import Endpoint
@@ -42,7 +42,7 @@ class OpenAIResponses:
     def _part(self, part: Part) -> dict[str, Any]:
         if isinstance(part, str):
             return {"type": "input_text", "text": part}
-        return {"type": "input_image", "image_url": data_uri(part), "detail": self._capabilities.image_detail or "auto"}
+        return {"type": "input_image", "image_url": part, "detail": self._capabilities.image_detail or "auto"}
 
 
 def _read(event: dict[str, Any], receipt: Receipt) -> None:
