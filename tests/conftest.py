@@ -3,6 +3,10 @@ import os
 import pytest
 from hypothesis import settings
 
+# Tests run side by side and start servers of their own; thread pools would only spin against each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 pytest_plugins = ["tests.databases"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
