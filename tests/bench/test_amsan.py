@@ -9,6 +9,7 @@ from puzzlemate.bench.runs import Record, Run
 from puzzlemate.bench.suites.amsan import SUITE
 from puzzlemate.bench.suites.amsan.asking import Asker
 from puzzlemate.bench.suites.amsan.problems import read_problems
+from puzzlemate.bench.suites.amsan.scoring import CONSTANT, turn_number
 from puzzlemate.errors import BadInputError, ConflictError
 from puzzlemate.settings.answering import AssistantSettings
 from tests.bench.suites_support import BLOCKS, LABELS, amsan_file, amsan_oracle, frame, tally
@@ -222,6 +223,13 @@ def test_a_fixed_reply_on_the_whole_published_file(name, reply, right, sizes, ba
     assert [counted(score for score in scores if score.task == task)[1] for task in TASKS] == sizes
     guesses = [counted(scored.score for scored in each) for each in SUITE.baselines(questions).values()]
     assert [round(100 * hits / n, 1) for hits, n in guesses] == baselines
+
+
+def test_a_constant_verdict_alone_declines_by_turn_on_the_published_tangram():
+    constant = SUITE.baselines(all_questions(shared("samples/amsan/problems/tangram.json")))[CONSTANT]
+    verdicts = [scored for scored in constant if scored.score.task == "q4"]
+    by_turn = [counted(s.score for s in verdicts if turn_number(s.question) == turn) for turn in range(1, 9)]
+    assert [round(100 * hits / n, 1) for hits, n in by_turn] == [82.7, 69.3, 58.0, 48.7, 38.7, 38.7, 20.0, 1.3]
 
 
 async def test_the_published_frames_go_as_what_they_are_whatever_their_names(tmp_path):

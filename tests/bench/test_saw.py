@@ -212,7 +212,9 @@ def test_every_layout_gives_the_same_questions(data):
     by_task = {
         task: [without("task", r) for r in SAW_ROWS if r["task"] == task] for task in ("shape", "affordance", "memory")
     }
-    text = "\n\n".join(json.dumps(each | {"task": each["task"].title()}) for each in reversed(SAW_ROWS))
+    text = "\n\n".join(
+        json.dumps(each | {"task": each["task"].title(), "id": float(each["id"])}) for each in reversed(SAW_ROWS)
+    )
     (data / "data/._questions.jsonl").write_bytes(b"\0\5\26\7")
     for encoding in ("utf-8-sig", "utf-16"):
         (data / "data/questions.jsonl").write_text(text, encoding=encoding, newline="\r\n")

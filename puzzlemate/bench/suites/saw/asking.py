@@ -29,6 +29,7 @@ class Asker:
         self._assistant = assistant
         self._options = options
         self._samplings = options.samplings() if assistant in WATCHING else []
+        self._steps: list[Sampling | None] = [*self._samplings] or [None]
         self._frequent = scoring.most_frequent_answers(dataset.rows)
         self._by_video: defaultdict[str, list[Row]] = defaultdict(list)
         for row in rows:
@@ -36,14 +37,14 @@ class Asker:
 
     def episodes(self) -> Iterator[Episode]:
         for video, rows in self._by_video.items():
-            questions = [self._question(row, sampling) for sampling in self._samplings or [None] for row in rows]
+            questions = [self._question(row, sampling) for sampling in self._steps for row in rows]
             if self._assistant == "socratic":
                 questions += [self._caption_question(rows[0], sampling) for sampling in self._samplings]
             yield Episode(video, questions, partial(self._play, rows))
 
     async def _play(self, rows: Sequence[Row], caller: Caller) -> None:
         clip = Clip(self._dataset.root / rows[0].video, self._samplings)
-        for sampling in self._samplings or [None]:
+        for sampling in self._steps:
             caption = None
             if sampling and self._assistant == "socratic":
                 question, build = self._caption_question(rows[0], sampling), partial(_caption_request, clip, sampling)

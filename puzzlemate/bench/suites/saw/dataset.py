@@ -28,11 +28,16 @@ _OBJECT = TypeAdapter(_Fields)
 _OBJECTS: TypeAdapter[dict[str, _Fields] | list[_Fields]] = TypeAdapter(dict[str, _Fields] | list[_Fields])
 
 
+def _whole(value: object) -> object:
+    """Data frames save the id 3 as 3.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 class Row(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     task: Task
-    id: str = Field(min_length=1)
+    id: Annotated[str, Field(min_length=1), BeforeValidator(_whole)]
     key: str = Field(pattern=r"^\w[\w.-]{0,99}$")
     """The video's name."""
     question: str

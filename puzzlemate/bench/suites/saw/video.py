@@ -97,8 +97,8 @@ def grids(stills: Sequence[Still]) -> list[bytes]:
     height, width = tiles[0].shape[:2]
     cells = GRID_SIDE**2
     sheets = np.zeros((-(-len(tiles) // cells), GRID_SIDE * height, GRID_SIDE * width, 3), np.uint8)
-    for index, tile in enumerate(tiles):
-        tile, number = cv2.resize(tile, (width, height)), str(index + 1)
+    for index, small in enumerate(tiles):
+        tile, number = cv2.resize(small, (width, height)), str(index + 1)
         (text_width, text_height), _ = cv2.getTextSize(number, cv2.FONT_HERSHEY_SIMPLEX, 0.9, 2)
         cv2.rectangle(tile, (0, 0), (text_width + 12, text_height + 14), (0, 0, 0), cv2.FILLED)
         cv2.putText(tile, number, (6, text_height + 6), cv2.FONT_HERSHEY_SIMPLEX, 0.9, (255, 255, 255), 2, cv2.LINE_AA)
