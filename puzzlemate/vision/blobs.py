@@ -2,8 +2,8 @@
 the outline that is most like a piece's."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields
 
 import cv2
 import numpy as np
@@ -61,34 +61,55 @@ class Blob(Trace):
         return cv2.pointPolygonTest(self.points, (float(point[0]), float(point[1])), False) >= 0
 
 
-def traces(canvas: Canvas, free: Array, side_px: float, least: float) -> Iterator[Trace]:
+def traces(canvas: Canvas, free: Array, side_px: float, least: float) -> list[Trace]:
     """Every outline, at every threshold, that encloses `least` of a piece. `free` is zero where no piece can be."""
-    least_px = least * side_px**2
     outlined = cv2.GaussianBlur(cv2.magnitude(canvas.colour, canvas.edges), (3, 3), 0.8) * np.float32(0.8)
-    whisker = disc(side_px * 0.04)
+    least_px, whisker = least * side_px**2, disc(side_px * 0.04)
     known: set[tuple[int, ...]] = set()
-    maps = (
-        (canvas.colour, cv2.MORPH_OPEN, _SQUARE, _LEVELS),
-        (canvas.unshaded, cv2.MORPH_OPEN, _SQUARE, _LEVELS[:-1]),
-        (outlined, cv2.MORPH_CLOSE, None, _LEVELS[:-1]),
-        (canvas.edges, cv2.MORPH_CLOSE, disc(side_px * 0.05), _LEVELS[:2]),
-    )
-    for contrast, operation, element, thresholds in maps:
-        has_rim = operation == cv2.MORPH_CLOSE
-        levels = cv2.convertScaleAbs(contrast, alpha=8) & free
-        if element is not None:
-            levels = cv2.morphologyEx(levels, operation, element)
-        for level in thresholds:
-            found = _outer_contours(cv2.threshold(levels, level * 8, 255, cv2.THRESH_BINARY)[1], least_px)
-            for contour, area in found:
-                coarseness = 3.5 if area < 2 * side_px**2 else 0.25 * side_px
-                edges = (int(edge // coarseness) for edge in cv2.boundingRect(contour))
-                signature = (round(math.log(area) * 70 / coarseness), *edges)
-                if signature not in known:
+
+    def sweep(contrast: Array, element: Array, levels: Sequence[float], has_rim: bool = False) -> Iterator[Trace]:
+        operation = cv2.MORPH_CLOSE if has_rim else cv2.MORPH_OPEN
+        eighths = cv2.morphologyEx(cv2.convertScaleAbs(contrast, alpha=8) & free, operation, element)
+        for level in levels:
+            contours = _outer_contours(cv2.threshold(eighths, level * 8, 255, cv2.THRESH_BINARY)[1], least_px)
+            if not contours:
+                return
+            for contour, area in contours:
+                if (signature := _signature(contour, area, side_px)) not in known:
                     known.add(signature)
                     yield from (trace(part, canvas) for part in _tidied(contour, whisker, has_rim, least_px))
-            if not found:
-                break
+
+    found = [
+        *sweep(canvas.colour, _SQUARE, _LEVELS),
+        *sweep(canvas.unshaded, _SQUARE, _LEVELS[:-1]),
+        *sweep(outlined, _SQUARE[:1, :1], _LEVELS[:-1], has_rim=True),
+        *sweep(canvas.edges, disc(side_px * 0.05), _LEVELS[:2], has_rim=True),
+    ]
+    if (frames := _drawn_frames(found, canvas, side_px)).any():
+        found += sweep(canvas.colour * (frames == 0), whisker, _LEVELS[:5])
+    return found
+
+
+def _drawn_frames(found: list[Trace], canvas: Canvas, side_px: float) -> Array:
+    """A mask along each outline that could be an upright box drawn round a piece."""
+    frames = np.zeros(canvas.colour.shape, np.uint8)
+    step, shift = np.diag(canvas.to_photo), canvas.to_photo[:, 2]
+    for one in found:
+        area = one.area_px / step.prod()
+        if (
+            one.solidity > 0.88
+            and 1.2 < area / side_px**2 < 5
+            and one.area_px > 0.75 * np.ptp(one.points, axis=0).prod()
+        ):
+            outline = ((one.points - shift) / step).round().astype(np.int32)
+            cv2.polylines(frames, [outline], True, 255, round(0.15 * side_px))
+    return frames
+
+
+def _signature(contour: Array, area: float, side_px: float) -> tuple[int, ...]:
+    """Equal for outlines that are nearly the same. Those too large for a piece need less care."""
+    coarseness = 3.5 if area < 2 * side_px**2 else 0.25 * side_px
+    return round(math.log(area) * 70 / coarseness), *(int(edge // coarseness) for edge in cv2.boundingRect(contour))
 
 
 def trace(contour: Array, canvas: Canvas) -> Trace:
@@ -112,7 +133,7 @@ def trace(contour: Array, canvas: Canvas) -> Trace:
     )
 
 
-def measured(found: list[Trace], metric: Metric, areas: tuple[float, float]) -> list[Blob]:
+def measured(found: Sequence[Trace], metric: Metric, areas: tuple[float, float]) -> list[Blob]:
     """Those of so many pieces' area that are not slivers, such as the rim of a table or of a shadow."""
     if not found:
         return []
@@ -125,7 +146,12 @@ def measured(found: list[Trace], metric: Metric, areas: tuple[float, float]) -> 
     compact = reach < np.where(sizes < 1.55, 1.25 / np.sqrt(np.minimum(sizes, 1)), 1.7)
     kept = np.flatnonzero(compact & (sizes > areas[0]) & (sizes < areas[1]))
     return [
-        Blob(**vars(found[index]), linear=linears[index], area=float(sizes[index]), body=body)
+        Blob(
+            **{part.name: getattr(found[index], part.name) for part in fields(Trace)},
+            linear=linears[index],
+            area=float(sizes[index]),
+            body=body,
+        )
         for index, body in zip(kept, fit_bodies(from_above[kept]), strict=True)
     ]
 

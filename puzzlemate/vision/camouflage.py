@@ -66,16 +66,16 @@ def _best_square(tensor: Array, angle: float, cell: Array) -> tuple[float, float
     energy = cv2.warpAffine(
         cv2.transform(tensor, directions), to_patch, tensor.shape[:2], flags=flags, borderMode=cv2.BORDER_REFLECT
     )
-    total = np.zeros((2 * _SLACK + 1,) * 2, np.float32)
+    sides = []
     for axis, edges in enumerate((energy[..., 0], energy[..., 1].T)):
         lines = cv2.blur(_saturated(np.ascontiguousarray(edges)), (1, 7))
         out, along = round(cell[axis] * _PX / 2), round(cell[1 - axis] * _PX / 2) - 4
         for sign in (-1, 1):
-            for row in (-along, along):
-                stretch = _shifted(lines, sign * out, row) - 0.8 * _shifted(lines, sign * (out + 4), row)
-                total += stretch.T if axis else stretch
-    _, best, _, place = cv2.minMaxLoc(total)
-    return best / 8, angle, turn @ (np.array(place) - _SLACK) / _PX
+            on, off = (_shifted(lines, sign * x, -along) + _shifted(lines, sign * x, along) for x in (out, out + 4))
+            sides.append((on - 0.8 * off).T if axis else on - 0.8 * off)
+    _, best, _, (x, y) = cv2.minMaxLoc(np.sum(sides, axis=0) / 8)
+    third_best = sorted(float(side[y, x]) / 2 for side in sides)[1]  # a pencil has two straight sides, too
+    return min(best, 2.5 * third_best), angle, turn @ (x - _SLACK, y - _SLACK) / _PX
 
 
 def _shifted(image: Array, across: int, down: int) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from puzzlemate.vision import seams
 from puzzlemate.vision.arrays import Array, disc, masked_blur, pixel_grid
-from puzzlemate.vision.blobs import Blob, Metric, cell_blob
+from puzzlemate.vision.blobs import Blob, Metric, cell_blob, measured
 from puzzlemate.vision.camouflage import refitted
 from puzzlemate.vision.cells import Reading
 from puzzlemate.vision.colour import ColourMap, opponent, tint, to_bgr
@@ -35,6 +35,8 @@ class Identifier:
     """The table's colour in the light that `colours` is made for."""
     metric: Metric | None
     """To the plane; None while the scale is unknown."""
+    on_board: Array | None = None
+    """The metric amid the placed pieces."""
 
     def everything(self) -> list[Match]:
         matches = self.singles(self.survey.singles)
@@ -101,12 +103,33 @@ class Identifier:
             blob = match.cutout.blob
             if any(other.cutout.blob.holds(blob.centroid) for other in kept):
                 continue
+            match = max([match, *self._without_extrapolation(blob)], key=lambda match: match.log_odds[0])
+            if match.is_clear:
+                kept.append(match)
+                continue
             linear = self.metric(blob.centroid[None])[0]
-            again = refitted(self.photo, blob, linear, self.matcher.reference.cell) if rank < _MOST_RESCUES else None
+            again = (
+                refitted(self.photo, blob, linear, self.matcher.reference.cell)
+                if rank < _MOST_RESCUES and blob.area < 1.5
+                else None
+            )
             if again is not None and not any(other.cutout.blob.holds(again.centroid) for other in kept):
                 match = max([match, *self.singles([again])], key=lambda match: match.log_odds[0])
             kept.append(match)
         return kept
+
+    def _without_extrapolation(self, blob: Blob) -> list[Match]:
+        """Far from a small board its perspective is a poor guide, so the piece is also tried as if it lay on it."""
+        if self.on_board is None or blob.body.knobs < 2 or blob.sharpness < 1.5:
+            return []
+        linear = self.on_board / math.sqrt(blob.area_px * abs(np.linalg.det(self.on_board)))
+        stretches = np.linalg.svd(linear @ np.linalg.inv(blob.linear), compute_uv=False)
+        if not 0.15 < np.abs(np.log(stretches)).max() < 0.8:
+            return []
+        nearby = replace(self, metric=lambda points: linear[None])
+        return nearby.singles(
+            [again for again in measured([blob], lambda _: linear[None], (0, 2)) if again.body.straightness > 0.5]
+        )
 
     def _thing(self, blob: Blob, linear: Array, size: float) -> tuple[Cutout, Array]:
         cutout = Cutout.of(self.photo, blob, size, linear).unshadowed(
@@ -138,7 +161,7 @@ class Identifier:
         for heap in self.survey.heaps:
             inside = [blob for blob in sure if heap.holds(blob.centroid)]
             is_halo = any(heap.sharpness < 0.85 * blob.sharpness for blob in inside)
-            if not is_halo and heap.area - sum(blob.area for blob in inside) > 0.7:
+            if not is_halo and heap.area - sum(min(blob.area, 1.1) for blob in inside) > 0.6:
                 heaps.append(heap)
         return heaps[:_MOST_HEAPS]
 
@@ -168,7 +191,9 @@ def beside_board(photo: Photo, matcher: Matcher, reading: Reading, survey: Surve
     matcher = replace(
         matcher, seams=seams.on_board(photo, matcher.reference, reading), trust=1.0, gaps=~reading.pictured
     )
-    return Identifier(photo, survey, matcher, reading.colours, reading.table, reading.plane.jacobian)
+    plane = reading.plane
+    on_board = plane.jacobian(plane.to_photo(matcher.reference.centres[reading.pictured].mean(0)))
+    return Identifier(photo, survey, matcher, reading.colours, reading.table, plane.jacobian, on_board)
 
 
 def alone(photo: Photo, matcher: Matcher, survey: Survey) -> tuple[Identifier, list[Match]]:

@@ -23,7 +23,7 @@ def likely_sides(photo: Photo, covered: Sequence[Array] = ()) -> list[float]:
         image, to_photo = photo.crop(photo.whole, scale)
         hidden = drawn(covered, image.shape, to_photo)
         canvas = Table(image, to_photo, 5 * side, hidden, ~hidden).overview()
-        blobs = measured(list(traces(canvas, ~hidden, side, least=0.15)), even_metric(side / scale), (0.15, 6))
+        blobs = measured(traces(canvas, ~hidden, side, least=0.15), even_metric(side / scale), (0.15, 6))
         voters += best_apart(blobs, _likeness)
     sizes = np.log([blob.side_px for blob in voters])
     weights = np.array([_likeness(blob) * blob.side_px**0.7 for blob in voters])

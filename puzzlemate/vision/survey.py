@@ -42,6 +42,10 @@ def beside_board(
     covered, nearby = (reading.outlines(reference, margin) for margin in (0.07, 2.5))
     region = photo.around(plane.to_photo(reference.centres), _REACH * side_px)
     found, table = _search(photo, region, side_px, _BESIDE_BOARD_PX, 3.2, [*covered, *hands], list(nearby))
+    if found:  # an open gap in shadow has a piece's outline
+        places = plane.to_plane(np.array([one.centroid for one in found]))
+        in_gap = (np.abs(places[:, None] - reference.centres[reading.bare]) < 0.3 * reference.cell).all(2).any(1)
+        found = [one for one, is_gap in zip(found, in_gap, strict=True) if not is_gap]
     return _sorted_out(photo, found, table, lambda points: plane.jacobian(points) / piece_size, reference)
 
 
@@ -120,6 +124,8 @@ def _sorted_out(photo: Photo, found: list[Trace], table: Table, metric: Metric, 
 
 def _is_corner(blob: Blob, photo: Photo, table: Table) -> bool:
     """The median rounds off the corners of a table or a mat, which would otherwise pass for things."""
+    if blob.body.straightness > 0.85 and blob.body.knobs:
+        return False
     spokes = blob.points[::6] - blob.centroid
     around = np.log(table.colour_at(blob.centroid + np.concatenate([1.4 * spokes, 3 * spokes])) + 24)
     inside = np.log(photo.sample((blob.centroid + 0.5 * spokes)[None], blob.side_px / 12)[0] + 24.0)
