@@ -40,7 +40,7 @@ def _set_up(extra: str) -> None:
     if web_pages.holds(stamp, wanted):
         return
     print("Installing Python packages into .venv ...", file=sys.stderr)
-    if not (_ENVIRONMENT / "pyvenv.cfg").exists():
+    if not any(_BIN.glob("pip*")):
         subprocess.run([sys.executable, "-m", "venv", str(_ENVIRONMENT)], check=True)
     _python("-m", "pip", "install", "--quiet", "uv", check=False)
     _install("--editable", f".[{extra}]")

@@ -18,7 +18,7 @@ class Address:
     port: int
     https: bool = False
     fingerprint: str | None = None
-    """The SHA-256 of a self-signed certificate, which `capture` pins."""
+    """The SHA-256 of the server's certificate, which `capture` pins."""
     public_url: str | None = None
 
     @property

@@ -54,7 +54,7 @@ async def open_session(
 
 
 async def keep_leases(store: Store, session_ids: Callable[[], Collection[str]], owner: str) -> None:
-    """Until cancelled. While the database is down nobody can take a lease either, so a failed renewal is harmless."""
+    """Until cancelled. A renewal that fails is made good by the next."""
     while True:
         await asyncio.sleep(LEASE_S / 4)
         if held := session_ids():

@@ -12,6 +12,9 @@ from puzzlemate.protocol import Flush, Playback, SpeechEnd, SpeechHeader, ToDevi
 
 _STEP_SAMPLES = 512
 """Sound is handed over 32 ms at a time, as a microphone would, so that chunking adds little to a latency."""
+_SILENCE = np.zeros(_STEP_SAMPLES, np.float32)
+_SOUND_OVER_S = 0.2
+"""Video this far ahead has outlasted its sound, and silence stands in so that a question can close."""
 _LAST_WORDS_S = 2.0
 """Silence added beyond the pause, for the listener to finish with what it heard last."""
 _MAX_PADDING_S = 600.0
@@ -59,6 +62,8 @@ class Replayer:
 
     async def play(self, item: Frame | AudioChunk) -> None:
         if isinstance(item, Frame):
+            while self._heard_until_s < item.captured_s - _SOUND_OVER_S and self._session.status == "running":
+                await self.play(AudioChunk(_SILENCE, self._heard_until_s))
             await self._reach(item.captured_s, advance=False)
             self._session.push_frame(item)
             return
@@ -76,13 +81,12 @@ class Replayer:
         """Adds silence until the last question has been answered."""
         session, input_end_s = self._session, self._heard_until_s
         quiet_s = input_end_s + session.plan.settings.listening.pause_s + _LAST_WORDS_S
-        silence = np.zeros(_STEP_SAMPLES, np.float32)
         while session.status == "running" and self._heard_until_s < input_end_s + _MAX_PADDING_S:
             if self._heard_until_s > quiet_s and not session.busy:
                 await session.settle()
                 if not session.busy:
                     return
-            await self.play(AudioChunk(silence, self._heard_until_s))
+            await self.play(AudioChunk(_SILENCE, self._heard_until_s))
 
     async def _reach(self, time_s: float, advance: bool) -> None:
         clock = self._session.clock

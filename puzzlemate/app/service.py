@@ -11,9 +11,11 @@ from puzzlemate.app.live_sessions import LiveSessions
 from puzzlemate.app.metrics import Metrics
 from puzzlemate.app.secret import researcher_token
 from puzzlemate.app.study.running import RunningStudies
+from puzzlemate.errors import UnavailableError
 from puzzlemate.settings import Settings
 from puzzlemate.speech import SpeechModels
 from puzzlemate.store import Store
+from puzzlemate.store.records import Link
 
 
 class Service:
@@ -22,6 +24,7 @@ class Service:
         self.store = store
         self.speech = speech
         self.address = address
+        self._good_links: dict[str, Link] = {}
         self.token = researcher_token(settings.data_dir)
         self.sessions = LiveSessions(settings, store, speech, _owner(self.token, address))
         self.studies = RunningStudies(settings, store, self.sessions)
@@ -37,6 +40,20 @@ class Service:
     def session_to_feed(self, scope: str) -> str:
         """Blocks. For a device link of that scope."""
         return self.store.participants.newest_session(scope) or scope
+
+    async def find_link(self, token: str) -> Link | None:
+        """While the database is down, a link that was good when last checked still is, so that a device can rejoin."""
+        try:
+            link = await asyncio.to_thread(self.store.links.find, token)
+        except UnavailableError:
+            if token not in self._good_links:
+                raise
+            return self._good_links[token]
+        if link:
+            self._good_links[token] = link
+        else:
+            self._good_links.pop(token, None)
+        return link
 
     async def start(self) -> None:
         await asyncio.to_thread(add_samples, self.store)

@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from typing import NoReturn
 
 import typer
 
@@ -26,7 +27,16 @@ def _build(arguments: list[str]) -> typer.Typer:
 
 def main() -> None:
     try:
-        _build(sys.argv[1:])(prog_name="puzzlemate")
+        sys.exit(_build(sys.argv[1:])(prog_name="puzzlemate", standalone_mode=False))
     except PuzzleMateError as error:
-        print("puzzlemate:", " ".join(str(error).split()), file=sys.stderr)
-        sys.exit(2)
+        _refuse(str(error))
+    except typer.TyperException as error:
+        # A bare group has already printed its help, and has no message.
+        _refuse(f"{message.rstrip('.')}. See --help." if (message := error.format_message()) else "Name a command.")
+    except typer.Abort:
+        sys.exit(1)
+
+
+def _refuse(message: str) -> NoReturn:
+    print("puzzlemate:", " ".join(message.split()), file=sys.stderr)
+    sys.exit(2)

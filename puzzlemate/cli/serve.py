@@ -44,6 +44,6 @@ def announce(service: "Service", path: str) -> str:
     print(url, flush=True)
     if address.shared_url + page != url:
         progress.print(f"From another machine: {address.shared_url}{page}")
-    if address.fingerprint:
+    if address.https and service.settings.server.certificate is None:
         progress.print("The certificate is self-signed, so each browser asks once whether to go on.")
     return url

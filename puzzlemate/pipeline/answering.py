@@ -19,6 +19,9 @@ from puzzlemate.pipeline.turns import cost_of, with_answer, with_playback
 from puzzlemate.speech import Voice
 from puzzlemate.speech.hearing import Query
 
+_IGNORING_TAKES_S = 2.0
+"""A follow-up that an assistant works on for longer is a question, and is stored without waiting for its answer."""
+
 
 class Answerer:
     """Cancelling ends a delivery's draft and utterance, never its task, so every turn gets its last row."""
@@ -49,9 +52,10 @@ class Answerer:
     def busy(self) -> bool:
         return bool(self._tasks)
 
-    @property
-    def owes_answer(self) -> bool:
-        return self._answer is not None and not self._answer.over.is_set()
+    def take_lost_answer(self) -> bool:
+        """Whether the last answer may never have reached the wearer. True only once for each."""
+        answer, self._answer = self._answer, None
+        return answer is not None and answer.lost
 
     def speculate(self, query: Query) -> None:
         self.drop_speculation()
@@ -147,17 +151,18 @@ class Answerer:
             query_end_s=closed_s,
             stage_ms={"transcribe": round(query.transcribe_ms, 1)},
         )
-        self._answer = utterance = self._player.begin(invites_follow_up=True)
+        utterance = self._player.begin(invites_follow_up=True)
         self._start(draft, self._run_turn(turn.model_copy(update=fields), draft, utterance))
 
     async def _run_turn(self, turn: Turn, draft: Draft, utterance: Utterance) -> None:
         speaking = asyncio.create_task(self._speak(draft, utterance))
-        if turn.follow_up and not await draft.has_words():
+        if turn.follow_up and await draft.is_ignored(_IGNORING_TAKES_S):
             self._journal.note("thinking_aloud", turn.query_raw, turn.speech_start_s, by="wearer",
                                detail=cost_of(draft.reply, turn.model))  # fmt: skip
             await speaking
             self._player.keep_listening()
             return
+        self._answer = utterance
         turn = await self._open(turn, draft)
         await speaking
         turn = with_answer(turn, draft)

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 
 import numpy as np
 
@@ -63,10 +63,11 @@ class Draft:
     async def frames(self) -> tuple[Frame, ...]:
         return await asyncio.shield(self._frames)
 
-    async def has_words(self) -> bool:
+    async def is_ignored(self, timeout_s: float) -> bool:
         """Waits for the first word, or for an end without one."""
-        await self._decided.wait()
-        return bool(self.text)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._decided.wait(), timeout_s)
+        return self.reply is not None and self.reply.status == "ignored"
 
     async def speech(self) -> AsyncIterator[Speech]:
         """For one reader. It ends early if the draft is cancelled."""

@@ -22,6 +22,8 @@ class Journal:
         self.observers: list[Observer] = []
         self.failure: str | None = None
         """Why rows are waiting in memory, while they are."""
+        self._lost_row: str | None = None
+        """Nothing clears this, so its alarm stands for the rest of the session."""
         self._sink = sink
         self._clock = clock
         self._writes: asyncio.Queue[Callable[[], Awaitable[None]]] = asyncio.Queue()
@@ -73,9 +75,8 @@ class Journal:
                         await write()
             except Exception as error:  # waiting cannot mend this row, and it must not hold up those behind it
                 _log.exception("A row cannot be stored", extra={"session_id": self.session_id})
-                self._set_failure(f"A row could not be stored ({type(error).__name__}). See the server's log.")
-            else:
-                self._set_failure(None)
+                self._lost_row = f"A row could not be stored ({type(error).__name__}). See the server's log."
+            self._set_failure(self._lost_row)
             self._writes.task_done()
 
     def _raise_alarm(self, attempt: RetryCallState) -> None:

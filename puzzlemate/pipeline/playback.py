@@ -29,6 +29,8 @@ class Utterance:
     """When the last clause sent should have been heard."""
     complete: bool = False
     flushed_s: float | None = None
+    lost: bool = True
+    """Until the device reports its end, or it is cut off on purpose."""
     started_s: float | None = None
     ended_s: float | None = None
     outcome: PlaybackOutcome = "pending"
@@ -95,6 +97,7 @@ class Player:
     def cut_off(self) -> None:
         if (utterance := self._current) is None:
             return
+        utterance.lost = False
         if self.send and utterance.clauses:
             utterance.flushed_s = self._clock.now()
             self._release(utterance, follow_up=False)
@@ -118,7 +121,9 @@ class Player:
         if report.state == "started":
             if utterance.started_s is None:
                 utterance.started_s = self._clock.now()
-        elif report.state == "finished" and utterance.complete:
+            return
+        utterance.lost = False
+        if report.state == "finished" and utterance.complete:
             self._settle(utterance, "played", utterance.text)
         elif report.state == "stopped":
             self._settle(

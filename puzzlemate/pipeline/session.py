@@ -63,13 +63,13 @@ class Session:
 
     def attach(self, name: str, send: Send) -> None:
         self._player.give_up()
+        if self._answerer.take_lost_answer():
+            self.apologise_for_lost_answer()
         self._player.send = send
         self._watchdog.device_changed(name)
         self._tell_device()
 
     def detach(self) -> None:
-        if self._answerer.owes_answer:
-            self.apologise_for_lost_answer()
         self._player.send = None
         self._player.give_up()
         self._watchdog.device_changed(None)

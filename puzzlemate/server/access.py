@@ -67,7 +67,7 @@ Anyone = Annotated[Grant, Depends(allow("researcher", "analyst", "rater", "parti
 async def find_grant(service: Service, token: str) -> Grant | None:
     if hmac.compare_digest(token.encode(errors="replace"), service.token.encode()):
         return Grant("researcher", None, "", token)
-    link = await asyncio.to_thread(service.store.links.find, token)
+    link = await service.find_link(token)
     return Grant(link.role, link.scope, link.label, token) if link else None
 
 

@@ -1,6 +1,7 @@
-"""A self-signed certificate, since a phone's browser offers its camera only over HTTPS."""
+"""The server's certificate: a phone's browser offers its camera only over HTTPS."""
 
 import ipaddress
+import ssl
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from puzzlemate.app.address import lan_addresses
+from puzzlemate.errors import BadInputError
 from puzzlemate.files import write_durably
 
 _LIFE = timedelta(days=800)
@@ -20,7 +22,19 @@ _LIFE = timedelta(days=800)
 class Certificate(NamedTuple):
     path: Path
     key_path: Path | None
-    fingerprint: str | None = None
+    fingerprint: str
+
+
+def users_own(path: Path, key_path: Path | None) -> Certificate:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(path, key_path)
+        certificate = x509.load_pem_x509_certificates(path.read_bytes())[0]
+    except (OSError, ValueError) as error:
+        raise BadInputError(
+            f"Cannot use the certificate {path}: {error}. "
+            "Set server.certificate and server.private_key to a matching pair of PEM files."
+        ) from error
+    return Certificate(path, key_path, certificate.fingerprint(hashes.SHA256()).hex())
 
 
 def self_signed(folder: Path) -> Certificate:

@@ -4,8 +4,8 @@ import asyncio
 import errno
 import signal
 import socket
-import ssl
 from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import uvicorn
@@ -13,10 +13,10 @@ import uvicorn
 from puzzlemate.app.address import Address
 from puzzlemate.app.local_server import advertised
 from puzzlemate.app.service import Service
-from puzzlemate.errors import BadInputError, UnavailableError
+from puzzlemate.errors import UnavailableError
 from puzzlemate.protocol import MAX_MESSAGE_BYTES
 from puzzlemate.server.application import make_application
-from puzzlemate.server.certificate import Certificate, self_signed
+from puzzlemate.server.certificate import Certificate, self_signed, users_own
 from puzzlemate.server.logs import start_logging
 from puzzlemate.settings import Settings
 from puzzlemate.speech import SpeechModels
@@ -70,6 +70,8 @@ async def _serve(
         ssl_keyfile=certificate.key_path if certificate else None,
     )
     server = _Server(config)
+    # Room for every socket to wait on a hanging database, with threads still free to see and to speak.
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(16 * service.settings.server.max_sessions))
     await service.start()
     serving = asyncio.create_task(server.serve([listener]))
     try:
@@ -105,11 +107,4 @@ def _certificate(settings: Settings) -> Certificate | None:
     server = settings.server
     if server.certificate is None:
         return self_signed(settings.data_dir / "tls") if server.https else None
-    try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(server.certificate, server.private_key)
-    except OSError as error:
-        raise BadInputError(
-            f"Cannot use the certificate {server.certificate}: {error}. "
-            "Set server.certificate and server.private_key to a matching pair of PEM files."
-        ) from error
-    return Certificate(server.certificate, server.private_key)
+    return users_own(server.certificate, server.private_key)

@@ -77,7 +77,8 @@ class Sessions:
         return bool(won)
 
     def renew(self, session_ids: Collection[str], owner: str) -> None:
-        held = update(sessions).where(sessions.c.id.in_(session_ids), sessions.c.owner == owner)
+        """Also regains a lease that lapsed while the database was down, unless another process has taken it."""
+        held = update(sessions).where(sessions.c.id.in_(session_ids), _free_for(owner))
         with self._database.writing() as connection:
             connection.execute(held.values(_lease(owner)))
 

@@ -90,6 +90,7 @@ def test_the_papers_set_up_asks_a_model_about_five_consecutive_frames(still):
     ("change", "cause"),
     [
         (["--grid", "six"], "ROWSxCOLS"),
+        (["--gird", "2x3"], "--gird"),
         (["--reference", "voice.wav"], "not a readable picture"),
         (["--audio", "none.wav"], "none.wav"),
         (["--assistant", "mllm", "--model", "openai/gpt-5.2"], "OPENAI_API_KEY"),

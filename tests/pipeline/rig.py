@@ -115,10 +115,10 @@ class Rig:
         self.sent, self.events, self.reported_before_stored = [], [], []
         self.camera_on = self.microphone_on = self.speaker_reports = True
         self.session.journal.observers.append(self._observe)
-        self.session.attach("test", self._receive)
+        self.session.attach("test", self.receive)
         self.session.start()
 
-    def _receive(self, message, payload):
+    def receive(self, message, payload):
         self.sent.append(message)
         if self.speaker_reports:
             self.speaker.receive(message, payload)
@@ -160,11 +160,6 @@ class Rig:
         await self.wait(3)
         await self.hear(Closed(self.clock.now(), query), settle=settle)
         return query
-
-    async def until(self, condition):
-        async with asyncio.timeout(60):
-            while not condition():
-                await asyncio.sleep(0.001)
 
     async def finish(self):
         self.session.stop("stopped")

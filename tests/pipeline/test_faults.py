@@ -61,6 +61,28 @@ async def test_an_answer_lost_with_the_link_is_recorded_as_far_as_it_got():
     assert "No device is connected" in rig.alarms("device")[0].message
 
 
+async def test_a_device_whose_link_died_silently_is_apologised_to_once():
+    rig = Rig()
+    rig.speaker_reports = False
+    await rig.ask()
+    await rig.wait(11)
+    rig.speaker_reports = True
+    for _ in range(2):
+        rig.session.attach("test", rig.receive)
+        await rig.wait(6)
+    await rig.finish()
+    assert rig.said.count("cut off") == 1
+
+
+async def test_a_follow_up_cancelled_while_the_assistant_thinks_is_still_a_turn():
+    rig = Rig(pipeline={"speculate": False})
+    rig.assistant.may_answer.clear()
+    await rig.ask("and this one", follow_up=True, settle=False)
+    await rig.assistant.asked.wait()
+    [turn] = await rig.finish()
+    assert (turn.query, turn.status) == ("and this one", "cancelled")
+
+
 async def test_rows_wait_for_a_full_disk_while_the_wearer_is_answered_and_told():
     rig = Rig()
     rig.sink.full = True
