@@ -59,6 +59,7 @@ class TrialSkip(Body):
 
 class TrialEnding(Body):
     outcome: Literal["solved", "gave_up", "timed_out", "technical_fault"]
+    """Any of them ends the practice, which is stored as `practised`."""
 
 
 class Exclusion(Body):

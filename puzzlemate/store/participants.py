@@ -126,7 +126,7 @@ class Participants:
             attempt=1 + sum(trial.position == position for trial in participant.trials),
             puzzle=puzzle,
             condition=condition,
-            protocol_hash=participant.protocol_hash,
+            protocol_hash=select(studies.c.hash).filter_by(id=participant.study_id).scalar_subquery(),
             created_at=datetime.now(UTC),
             **values,
         )

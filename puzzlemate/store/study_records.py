@@ -7,7 +7,7 @@ from puzzlemate.protocol import Message, SessionStatus
 
 ParticipantKind = Literal["participant", "pilot", "dry_run"]
 """Pilots and dry runs stay out of results. A dry run uses the local assistant throughout, so it needs no key."""
-TrialOutcome = Literal["solved", "gave_up", "timed_out", "technical_fault", "skipped"]
+TrialOutcome = Literal["solved", "gave_up", "timed_out", "technical_fault", "skipped", "practised"]
 EnteredBy = Literal["participant", "researcher", "simulation"]
 
 

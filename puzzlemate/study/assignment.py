@@ -81,7 +81,10 @@ def _spread(puzzles: list[str], conditions: list[list[str]], rng: random.Random)
 
     cost = sum(count(slot, range(len(puzzles)), 1) for slot in range(len(orders)))
     best = (cost, [order.copy() for order in orders])
-    for step in range(_SEARCH_STEPS if len(puzzles) > 1 else 0):
+    least = _least_cost(len(puzzles), conditions)
+    for step in range(_SEARCH_STEPS):
+        if cost == least:
+            break
         slot, position = rng.randrange(len(orders)), rng.randrange(len(conditions[0]))
         move = (slot, position, (position + rng.randrange(1, len(puzzles))) % len(puzzles))
         # Some worsening is let through at first, or the search would stop at a schedule that no one swap improves.
@@ -90,6 +93,14 @@ def _spread(puzzles: list[str], conditions: list[list[str]], rng: random.Random)
         elif (cost := cost + growth) < best[0]:
             best = (cost, [order.copy() for order in orders])
     return best[1]
+
+
+def _least_cost(puzzles: int, conditions: list[list[str]]) -> int:
+    """Where all trials, those of each position and those of each condition are shared out as evenly as can be."""
+    by_condition = Counter(name for slot in conditions for name in slot)
+    totals = (by_condition.total(), *[len(conditions)] * len(conditions[0]), *by_condition.values())
+    shares = (divmod(total, puzzles) for total in totals)
+    return sum(more * (each + 1) ** 2 + (puzzles - more) * each**2 for each, more in shares)
 
 
 def balance(protocol: StudyProtocol, schedule: Schedule) -> list[BalanceTable]:

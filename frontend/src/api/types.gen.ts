@@ -6,6 +6,7 @@ export type AnswerStatus =
 export type AssistantName = "local" | "mllm" | "grounded";
 export type Event = StatusChanged | ListeningChanged | Level | Transcript | TurnStored | DeviceChanged | Alarm | Noted;
 export type FromDevice = Hello | AudioHeader | FrameHeader | Playback | DeviceStatus;
+export type InvitedRole = "researcher" | "analyst" | "rater";
 export type ListeningState = "off" | "idle" | "hearing" | "thinking" | "speaking" | "follow_up";
 export type NoteKind =
   | "wake"
@@ -18,6 +19,7 @@ export type NoteKind =
   | "rescue"
   | "error"
   | "note";
+export type ParticipantKind = "participant" | "pilot" | "dry_run";
 export type PlaybackOutcome = "pending" | "played" | "cut_off" | "unheard" | "unconfirmed";
 export type Role = "researcher" | "analyst" | "rater" | "participant" | "device";
 export type SessionKind = "live" | "replay" | "demo";
@@ -66,12 +68,23 @@ export interface Alarm {
   kind: "device" | "video" | "audio" | "storage";
   message: string | null;
 }
+export interface Assigned {
+  puzzle: string;
+  condition: string;
+}
 /**
  * Its payload is 16 kHz mono 16-bit little-endian PCM.
  */
 export interface AudioHeader {
   type: "audio";
   captured_s: number;
+}
+export interface BalanceTable {
+  title: string;
+  rows: string[];
+  columns: string[];
+  counts: number[][];
+  verdict: string;
 }
 export interface BenchFigure {
   name: string;
@@ -170,12 +183,133 @@ export interface BenchSetDetail {
   items: BenchItem[];
   warnings: string[];
 }
+export interface BlindTurn {
+  id: string;
+  query: string;
+  answer: string;
+  frames: number;
+  before: [string, string] | null;
+  codes: string[];
+}
+export interface CodeCount {
+  condition: string;
+  turns: number;
+  participants: number;
+  coded_turns: number;
+}
+export interface CodeSummary {
+  code: string;
+  meaning: string;
+  counts: CodeCount[];
+  pairs: CoderAgreement[];
+  alpha: number | null;
+}
+export interface CoderAgreement {
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  coders: [string, string];
+  turns: number;
+  agreed: number;
+  kappa: number | null;
+}
+/**
+ * All that a coder's link is told: no participant, condition or model, and no other coder's codes.
+ */
+export interface CoderPage {
+  coder: string;
+  codebook: FailureCode[];
+  total: number;
+  coded: number;
+  at: number;
+  turn: BlindTurn | null;
+}
+export interface FailureCode {
+  code: string;
+  meaning: string;
+}
+export interface CodingDispute {
+  turn_id: string;
+  session_id: string;
+  participant: string;
+  codes: {
+    [k: string]: string[];
+  };
+}
+export interface CodingSummary {
+  turns: number;
+  coded: {
+    [k: string]: number;
+  };
+  codes: CodeSummary[];
+  dispute_count: number;
+  disputes: CodingDispute[];
+}
+/**
+ * First minus second, over the participants who had both.
+ */
+export interface ConditionDifference {
+  first: string;
+  second: string;
+  estimate: MeanEstimate;
+}
+/**
+ * With Student's 95% interval over `n` participants. None where there are too few.
+ */
+export interface MeanEstimate {
+  value: number | null;
+  n: number;
+  low: number | null;
+  high: number | null;
+}
+export interface ConditionResult {
+  condition: string;
+  estimate: MeanEstimate;
+  participants: ParticipantValue[];
+}
+export interface ParticipantValue {
+  participant: string;
+  mean: number;
+  trials: number[];
+}
+export interface ConsentForm {
+  version: string;
+  text: string;
+  choices: {
+    [k: string]: string;
+  };
+}
+export interface ConsentRecord {
+  audio: boolean;
+  images: boolean;
+  cloud: boolean;
+  publication: boolean;
+  full_audio: boolean;
+  full_video: boolean;
+  version: string;
+  entered_by: "participant" | "researcher" | "simulation";
+  given_at: string;
+}
+export interface ConsentText {
+  version: string;
+  text: string;
+  offer_recording: ("full_audio" | "full_video")[];
+  wording: {
+    [k: string]: string;
+  };
+}
 /**
  * `say` speaks `text` as the researcher's reply, `note` logs it, and `reopen` undoes a false "thank you".
  */
 export interface Control {
   action: "start" | "pause" | "stop" | "wake" | "cancel" | "repeat" | "say" | "note" | "reopen";
   text?: string;
+}
+export interface Correction {
+  text: string;
+  corrected_by: string;
+  corrected_at: string;
 }
 export interface DeviceChanged {
   captured_s: number;
@@ -197,6 +331,12 @@ export interface DeviceStatus {
   temperature_c: number | null;
   problem: string | null;
 }
+export interface DictionaryEntry {
+  table: string;
+  column: string;
+  type: "text" | "integer" | "number" | "boolean" | "time" | "json";
+  meaning: string;
+}
 export interface Dispute {
   reply: ReplyToRate;
   verdicts: {
@@ -212,6 +352,10 @@ export interface ReplyToRate {
   text: string;
   truth: string;
   verdict: ("right" | "wrong" | "unsure") | null;
+}
+export interface Enrolment {
+  kind: "participant" | "pilot" | "dry_run";
+  hash?: string | null;
 }
 export interface StatusChanged {
   captured_s: number;
@@ -363,12 +507,71 @@ export interface Noted {
     [k: string]: string | number | null;
   };
 }
+export interface Exclusion {
+  reason: string | null;
+}
+export interface FilledForm {
+  step: string;
+  answers: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[^\x00-\x1f]*$".
+     */
+    [k: string]: number | string;
+  } | null;
+}
 /**
  * Fall silent now, and drop what is queued.
  */
 export interface Flush {
   type: "flush";
   utterance_id: string;
+}
+export interface FormItem {
+  name: string;
+  question: string;
+  kind: "scale" | "choice" | "text";
+  heading: string;
+  low: number;
+  high: number;
+  step: number;
+  low_label: string;
+  high_label: string;
+  options: string[];
+  optional: boolean;
+}
+export interface FoundTurn {
+  id: string;
+  session_id: string;
+  session_name: string;
+  number: number;
+  asked_at: string;
+  query: string;
+  query_corrected: string | null;
+  answer: string;
+  assistant: string;
+  status:
+    | (
+        | "ok"
+        | "truncated"
+        | "empty"
+        | "blocked"
+        | "timeout"
+        | "error"
+        | "no_picture"
+        | "no_consent"
+        | "fallback"
+        | "ignored"
+      )
+    | ("pending" | "cancelled" | "interrupted");
+  latency_s: number | null;
+  study: string | null;
+  participant: string | null;
+  condition: string | null;
+}
+export interface FoundTurns {
+  total: number;
+  turns: FoundTurn[];
 }
 /**
  * Its payload is an upright JPEG at full resolution.
@@ -394,6 +597,20 @@ export interface Playback {
   state: "started" | "finished" | "stopped";
   played_s: number;
 }
+export interface GivenCodes {
+  /**
+   * @maxItems 100
+   */
+  codes: string[];
+}
+export interface GivenConsent {
+  audio: boolean;
+  images: boolean;
+  cloud: boolean;
+  publication: boolean;
+  full_audio?: boolean;
+  full_video?: boolean;
+}
 export interface Health {
   status: "ok";
   sessions: number;
@@ -403,6 +620,9 @@ export interface Health {
  */
 export interface Hush {
   type: "hush";
+}
+export interface InterviewNotes {
+  text: string;
 }
 export interface ItemGap {
   /**
@@ -451,6 +671,11 @@ export interface ProposedCell {
   slot: [number, number];
   empty: boolean;
 }
+export interface LeftOut {
+  participant: string;
+  position: number | null;
+  reason: string;
+}
 /**
  * What a token may do.
  */
@@ -461,6 +686,15 @@ export interface Link {
   label: string;
   created_at: string;
   revoked_at: string | null;
+}
+export interface MeasureResult {
+  key: string;
+  title: string;
+  note: string;
+  digits: number;
+  top: number | null;
+  conditions: ConditionResult[];
+  differences: ConditionDifference[];
 }
 export interface NewBenchItem {
   task: number;
@@ -478,6 +712,15 @@ export interface NewBenchItem {
 export interface NewBenchSet {
   name: string;
 }
+export interface NewCode {
+  code: string;
+  meaning: string;
+}
+export interface NewLink {
+  role: "researcher" | "analyst" | "rater";
+  name: string;
+  study?: string | null;
+}
 export interface NewRater {
   name: string;
   /**
@@ -493,10 +736,93 @@ export interface NewSession {
   model?: string | null;
   start?: boolean;
 }
+/**
+ * All that a participant's link is told. It names no condition.
+ */
+export interface OwnPage {
+  study_title: string;
+  pseudonym: string;
+  state: "consent" | "questionnaire" | "waiting" | "over";
+  step: string | null;
+  consent: ConsentForm;
+  questionnaire: Questionnaire | null;
+}
+/**
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^[A-Za-z][A-Za-z0-9_-]{0,39}$".
+ */
+export interface Questionnaire {
+  title: string;
+  intro: string;
+  credit: string;
+  /**
+   * @minItems 1
+   * @maxItems 100
+   */
+  items: [FormItem, ...FormItem[]];
+}
+export interface ParticipantLink {
+  url: string;
+  path: string;
+  qr_code: string;
+  reachable: boolean;
+}
+export interface ParticipantProgress {
+  participant: ParticipantRecord;
+  steps: number;
+  done: number;
+  now: string | null;
+  session_status: ("ready" | "running" | "paused" | "ended") | null;
+}
+export interface ParticipantRecord {
+  id: string;
+  study_id: string;
+  pseudonym: string;
+  kind: "participant" | "pilot" | "dry_run";
+  slot: number;
+  protocol_hash: string;
+  dropped_out: boolean;
+  exclusion: string | null;
+  preflight: PreflightCheck[] | null;
+  interview: string | null;
+  created_at: string;
+  consent: ConsentRecord | null;
+  trials: TrialRecord[];
+  responses: ResponseRecord[];
+}
+export interface PreflightCheck {
+  name: string;
+  verdict: "ok" | "waiting" | "warning" | "failed";
+  detail: string;
+}
+export interface TrialRecord {
+  id: string;
+  participant_id: string;
+  position: number;
+  attempt: number;
+  puzzle: string;
+  condition: string;
+  session_id: string | null;
+  session_status: ("ready" | "running" | "paused" | "ended") | null;
+  outcome: ("solved" | "gave_up" | "timed_out" | "technical_fault" | "skipped") | null;
+  duration_s: number | null;
+  exclusion: string | null;
+}
+export interface ResponseRecord {
+  step: string;
+  questionnaire: string;
+  score: number | null;
+  skipped: boolean;
+}
 export interface PictureGuess {
   preview: string;
   corners: [number, number][];
   grid: string | null;
+}
+export interface PreflightEnding {
+  upright: boolean;
+  heard: boolean;
+  override?: string;
 }
 /**
  * Its payload is a small JPEG. The next comes only after a Seen, so a slow viewer gets fewer, never older, ones.
@@ -523,6 +849,11 @@ export interface PuzzleRecord {
   width: number;
   height: number;
   created_at: string;
+}
+export interface QuestionnairePlan {
+  before: string[];
+  after_trial: string[];
+  at_end: string[];
 }
 export interface RaterLink {
   id: string;
@@ -557,6 +888,37 @@ export interface RatingStatus {
   rated_twice: number;
   pairs: RaterPair[];
   disputes: Dispute[];
+}
+export interface Reask {
+  id: string;
+  turn_id: string;
+  assistant: string;
+  model: string | null;
+  prompt_version: string | null;
+  prompt: string | null;
+  max_tokens: number;
+  query: string;
+  answer: string;
+  status:
+    | "ok"
+    | "truncated"
+    | "empty"
+    | "blocked"
+    | "timeout"
+    | "error"
+    | "no_picture"
+    | "no_consent"
+    | "fallback"
+    | "ignored";
+  error: string | null;
+  answer_ms: number;
+  asked_at: string;
+}
+export interface ReaskWith {
+  assistant: "local" | "mllm" | "grounded";
+  model?: string;
+  prompt?: string;
+  max_tokens?: number;
 }
 export interface Refusal {
   type: "error";
@@ -595,6 +957,33 @@ export interface SessionRecord {
   ended_at: string | null;
   turn_count: number;
 }
+export interface SessionMedia {
+  questions: string[];
+  sound: SoundStretch[];
+  video_ms: number[];
+}
+export interface SoundStretch {
+  start_s: number;
+  duration_s: number;
+}
+export interface SessionReview {
+  study: string | null;
+  participant_id: string | null;
+  pseudonym: string | null;
+  consent: ConsentRecord | null;
+  trial: TrialRecord | null;
+  media: SessionMedia;
+  annotations: {
+    [k: string]: TurnAnnotations;
+  };
+}
+export interface TurnAnnotations {
+  correction: Correction | null;
+  codes: {
+    [k: string]: string[];
+  };
+  reasks: Reask[];
+}
 /**
  * A device captures only while the status is `running`.
  */
@@ -603,6 +992,18 @@ export interface SessionState {
   session_id: string;
   status: "ready" | "running" | "paused" | "ended";
   reason: string | null;
+}
+export interface SharedLink {
+  id: string;
+  role: "researcher" | "analyst" | "rater" | "participant" | "device";
+  label: string;
+  reaches: string;
+  created_at: string;
+  path: string | null;
+}
+export interface SharedLinks {
+  origin: string;
+  links: SharedLink[];
 }
 /**
  * The first message on a monitor's socket. Turns and logged events are then fetched by HTTP.
@@ -633,6 +1034,168 @@ export interface SpeechHeader {
   utterance_id: string;
   text: string;
   sample_rate: number;
+}
+export interface SqlQuery {
+  sql: string;
+}
+export interface SqlResult {
+  columns: string[];
+  rows: unknown[][];
+  cut: boolean;
+}
+export interface StudyCondition {
+  name: string;
+  assistant: "local" | "mllm" | "grounded";
+  model: string | null;
+  base_url: string | null;
+  prompt: string | null;
+  pause_s: number | null;
+  max_tokens: number | null;
+  settings: {
+    [k: string]: {
+      [k: string]: unknown;
+    };
+  };
+}
+export interface StudyDesign {
+  protocol: StudyProtocol;
+  puzzle_ids: {
+    [k: string]: string;
+  };
+  settings: {
+    [k: string]: {
+      [k: string]: unknown;
+    };
+  };
+  prompts: {
+    [k: string]: string;
+  };
+  forms: {
+    [k: string]: Questionnaire;
+  };
+  schedule: Assigned[][];
+}
+export interface StudyProtocol {
+  title: string;
+  description: string;
+  participants: number;
+  trials: number;
+  seed: number;
+  design: "within" | "between";
+  time_limit_s: number | null;
+  settings: {
+    [k: string]: {
+      [k: string]: unknown;
+    };
+  };
+  /**
+   * @minItems 1
+   * @maxItems 50
+   */
+  puzzles: [StudyPuzzle, ...StudyPuzzle[]];
+  practice: StudyPuzzle | null;
+  /**
+   * @minItems 1
+   * @maxItems 12
+   */
+  conditions: [StudyCondition, ...StudyCondition[]];
+  questionnaires: QuestionnairePlan;
+  forms: {
+    [k: string]: Questionnaire;
+  };
+  consent: ConsentText;
+  codebook: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[A-Za-z][A-Za-z0-9_-]{0,39}$".
+     */
+    [k: string]: string;
+  };
+}
+export interface StudyPuzzle {
+  name: string;
+  picture: string;
+  grid: string;
+}
+export interface StudyDetail {
+  study: StudySummary;
+  design: StudyDesign;
+  balance: BalanceTable[];
+  participants: ParticipantProgress[];
+  withdrawals: Withdrawal[];
+}
+export interface StudySummary {
+  id: string;
+  title: string;
+  description: string;
+  source: string | null;
+  hash: string;
+  simulated: boolean;
+  frozen_at: string | null;
+  conditions: string[];
+  planned: number;
+  trials: number;
+  enrolled: number;
+}
+export interface Withdrawal {
+  participant_id: string;
+  study_id: string;
+  pseudonym: string;
+  withdrawn_at: string;
+}
+export interface StudyResults {
+  title: string;
+  hash: string;
+  simulated: boolean;
+  participants: number;
+  trials: number;
+  measures: MeasureResult[];
+  left_out: LeftOut[];
+}
+export interface TranscriptCorrection {
+  text: string;
+}
+export interface TrialEnding {
+  outcome: "solved" | "gave_up" | "timed_out" | "technical_fault";
+}
+export interface TrialOpening {
+  position: number;
+  again_because?: string;
+}
+export interface TrialSkip {
+  position: number;
+  reason: string;
+}
+export interface VisitDetail {
+  study_title: string;
+  participant: ParticipantRecord;
+  steps: VisitStep[];
+  current: VisitStep | null;
+  consent: ConsentForm;
+  forms: {
+    [k: string]: Questionnaire;
+  };
+  time_limit_s: number | null;
+  task_time_s: number | null;
+}
+export interface VisitStep {
+  key: string;
+  kind: "consent" | "questionnaire" | "preflight" | "practice" | "trial" | "interview";
+  title: string;
+  done: boolean;
+  position: number | null;
+  puzzle: string | null;
+  puzzle_id: string | null;
+  condition: string | null;
+  trial: TrialRecord | null;
+  questionnaire: string | null;
+  response: ResponseRecord | null;
+}
+export interface WithdrawalReceipt {
+  pseudonym: string;
+  sessions: number;
+  benchmark_items: number;
+  backups: string[];
 }
 
 export const PROTOCOL_VERSION = 1;

@@ -38,9 +38,7 @@ def checked_consent(
     for recording, needed in _NEEDS.items():
         if recording in chosen and needed not in chosen:
             raise BadInputError(f"A full recording includes the questions' {needed}. Allow both, or not the recording.")
-    return ConsentRecord(
-        **dict.fromkeys(chosen, True), version=text.version, entered_by=by, given_at=datetime.now(UTC)
-    )
+    return ConsentRecord(**dict.fromkeys(chosen, True), version=text.version, entered_by=by, given_at=datetime.now(UTC))
 
 
 def record_consent(store: Store, data_dir: Path, participant: ParticipantRecord, consent: ConsentRecord) -> None:

@@ -119,7 +119,8 @@ def load_all(store: Store) -> list[str]:
 def trial_settings(server: Settings, study: StudyRecord, condition: str, dry_run: bool = False) -> Settings:
     """Only a model server's address and the table of models come from this server; the rest is the study's."""
     design = design_of(study)
-    sections = design.settings[condition]
+    if (sections := design.settings.get(condition)) is None:
+        raise ConflictError(f"The study's file no longer has the condition {condition}. Begin a new rehearsal.")
     own = {name: sections["assistant"][name] or getattr(server.assistant, name) for name in ("base_url", "models_file")}
     assistant = sections["assistant"] | own
     if dry_run:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import textwrap
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Literal
@@ -62,17 +63,17 @@ def _latex(results: StudyResults) -> Iterator[str]:
         f"{results.title}: {results.trials} trials of {results.participants} participants. Each participant gives one "
         "mean to a condition; intervals are Student's, over participants, and differences are paired."
     )
-    yield f"% Needs booktabs. Protocol {results.hash}"
+    yield f"% Protocol {results.hash}"
     yield r"\begin{table}\centering"
     yield rf"\caption{{{latex_text(f'{_SIMULATED} {caption}' if results.simulated else caption)}}}"
-    yield r"\begin{tabular}{llrr}\toprule"
+    yield r"\begin{tabular}{llrr}\hline"
     yield r"Measure & Condition & Mean [95\% CI] & $n$ \\"
     for measure in results.measures:
-        yield r"\midrule"
+        yield r"\hline"
         for row, (name, found) in enumerate(estimates(measure).items()):
             value = in_words(found, measure.digits).replace("-", "$-$")
             yield rf"{latex_text('' if row else measure.title)} & {latex_text(name)} & {value} & {found.n} \\"
-    yield r"\bottomrule\end{tabular}"
+    yield r"\hline\end{tabular}"
     yield "\\end{table}\n"
 
 
@@ -101,6 +102,6 @@ def _panel(panel: "Axes", measure: MeasureResult, people: list[str]) -> None:
             panel.plot(place + 0.22, found.value, "D", color="black", markersize=3.5, clip_on=False)
         if found.low is not None and found.high is not None:
             panel.vlines(place + 0.22, found.low, found.high, color="black", linewidth=1)
-    panel.set_xticks(places, [group.condition for group in measure.conditions])
+    panel.set_xticks(places, [textwrap.fill(group.condition, 9) for group in measure.conditions], fontsize=7)
     panel.set(title=measure.title, xlim=(-0.6, len(means) - 0.4), ylim=(0, measure.top))
     panel.spines[["top", "right"]].set_visible(False)

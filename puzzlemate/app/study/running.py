@@ -79,10 +79,16 @@ class RunningStudies:
             if trial.session_id is None:
                 raise ConflictError("This trial was skipped. Run it again to give it an outcome.")
             await self._end(trial.session_id, "stopped")
-            duration_s = await self.task_time_s(trial.session_id)
-            if trial.position and not duration_s and outcome in ("solved", "gave_up", "timed_out"):
+            events = await to_thread(self._store.log.events, trial.session_id)
+            ran = any(isinstance(event, StatusChanged) and event.status == "running" for event in events)
+            if trial.position and not ran and outcome != "technical_fault":
                 raise ConflictError("This trial never ran. Reopen it, or record a technical fault.")
-            await to_thread(self._store.participants.change_trial, trial_id, outcome=outcome, duration_s=duration_s)
+            await to_thread(
+                self._store.participants.change_trial,
+                trial_id,
+                outcome=outcome if trial.position else "practised",
+                duration_s=await self.task_time_s(trial.session_id),
+            )
 
     async def task_time_s(self, session_id: str) -> float:
         now_s = session_age_s(await self._sessions.record(session_id))

@@ -1,0 +1,103 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { api, apiUrl } from "../api/client";
+import type { BlindTurn, CoderPage as Work } from "../api/types.gen";
+import { Standalone } from "../shell/Standalone";
+import { ownToken, useChange, withOwnToken } from "../study/api";
+import { Button, Card, Empty, ErrorNotice, humanize, Loaded, useShortcuts } from "../ui";
+import "./analysis.css";
+
+const NO_FAILURE = "no_failure";
+
+export function CoderPage() {
+  const [at, setAt] = useState<number>();
+  const query = useQuery({
+    queryKey: ["study", "coder", at],
+    queryFn: () => api.get<Work>("/coding", { token: ownToken(), at }),
+    gcTime: 0,
+  });
+  return (
+    <Standalone title="Coding" wide>
+      <Loaded query={query}>
+        {(work) => (
+          <>
+            <div className="row spread">
+              <h1>
+                {work.coder}: {work.coded} of {work.total} coded
+              </h1>
+              <Button disabled={!work.at} onClick={() => setAt(work.at - 1)}>
+                Back
+              </Button>
+            </div>
+            {work.turn ? (
+              <Coding key={work.turn.id} work={work} turn={work.turn} onSaved={() => setAt(undefined)} />
+            ) : (
+              <Empty title="Nothing is left to code">Turns of later trials will appear here.</Empty>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Standalone>
+  );
+}
+
+function Coding({ work, turn, onSaved }: { work: Work; turn: BlindTurn; onSaved: () => void }) {
+  const [codes, setCodes] = useState(turn.codes);
+  const [frame, setFrame] = useState(Math.floor(turn.frames / 2));
+  const save = useChange(() => api.put(withOwnToken(`/coding/${turn.id}`), { codes }).then(onSaved));
+  const picture = (path: string) => apiUrl(`/coding/${turn.id}/${path}`, { token: ownToken() });
+  function toggle(code: string) {
+    const others = codes.filter((other) => other !== code && other !== NO_FAILURE && code !== NO_FAILURE);
+    setCodes(codes.includes(code) ? others : [...others, code]);
+  }
+  const keys = Object.fromEntries(work.codebook.slice(0, 10).map(({ code }, key) => [key, () => toggle(code)]));
+  useShortcuts({ ...keys, enter: codes.length > 0 && !save.isPending && (() => save.mutate()) });
+  return (
+    <div className="coder-layout">
+      <div className="stack tight">
+        {turn.frames ? (
+          <>
+            <img src={picture(`frames/${frame}`)} alt="What the wearer saw" />
+            <input
+              type="range"
+              aria-label="Frame"
+              max={turn.frames - 1}
+              value={frame}
+              onChange={(event) => setFrame(event.target.valueAsNumber)}
+              onPointerUp={(event) => event.currentTarget.blur()}
+            />
+          </>
+        ) : (
+          <Empty title="No pictures were kept" />
+        )}
+        <img className="reference" src={picture("reference")} alt="The finished puzzle" />
+      </div>
+      <Card>
+        {turn.before && (
+          <p className="small muted">
+            Before: “{turn.before[0]}” {turn.before[1]}
+          </p>
+        )}
+        <h2>“{turn.query}”</h2>
+        <p>{turn.answer}</p>
+        {work.codebook.map(({ code, meaning }, key) => (
+          <label key={code} className="row">
+            <input type="checkbox" checked={codes.includes(code)} onChange={() => toggle(code)} />
+            {key < 10 && <kbd>{key}</kbd>}
+            <strong>{humanize(code)}</strong> <span className="small muted">{meaning}</span>
+          </label>
+        ))}
+        <ErrorNotice error={save.error} />
+        <Button
+          variant="primary"
+          shortcut="Enter"
+          disabled={!codes.length}
+          busy={save.isPending}
+          onClick={() => save.mutate()}
+        >
+          Save and go on
+        </Button>
+      </Card>
+    </div>
+  );
+}

@@ -1,0 +1,79 @@
+import { pdfUrl, pictureUrl } from "../api/puzzles";
+import type { StudyDesign, StudyDetail } from "../api/types.gen";
+import { Card, Facts, formatClock, formatDateTime } from "../ui";
+import { StudyFrame } from "./StudyFrame";
+import { Table } from "./Table";
+
+export function DesignPage() {
+  return <StudyFrame>{(detail) => <Design detail={detail} />}</StudyFrame>;
+}
+
+function Design({ detail: { study, design, balance } }: { detail: StudyDetail }) {
+  const { protocol, schedule } = design;
+  const asked = (names: string[]) => names.map((name) => design.forms[name]?.title).join(", ");
+  return (
+    <>
+      <Card title="Protocol">
+        <Facts
+          rows={{
+            File: study.source && <code>{study.source}</code>,
+            Hash: <code className="hash">{study.hash}</code>,
+            Frozen: study.frozen_at ? formatDateTime(study.frozen_at) : "Not yet: it freezes at the first participant",
+            "Time limit": protocol.time_limit_s && formatClock(protocol.time_limit_s),
+            "Asked before": asked(protocol.questionnaires.before),
+            "After each trial": asked(protocol.questionnaires.after_trial),
+            "At the end": asked(protocol.questionnaires.at_end),
+            "Consent text": protocol.consent.version,
+          }}
+        />
+        <Table
+          head={["Condition", "Assistant", "Model", "Prompt", "Pause (s)", "Token limit"]}
+          rows={conditions(design)}
+        />
+      </Card>
+      <Card title="Puzzles">
+        <div className="study-puzzles">
+          {[...protocol.puzzles, ...(protocol.practice ? [protocol.practice] : [])].map(({ name, grid }) => (
+            <figure key={name} className="stack tight">
+              <img src={pictureUrl(design.puzzle_ids[name] ?? "", 320)} alt="" />
+              <figcaption className="row spread small">
+                {name}, {grid}
+                <a href={pdfUrl(design.puzzle_ids[name] ?? "")} target="_blank" rel="noreferrer">
+                  Print
+                </a>
+              </figcaption>
+            </figure>
+          ))}
+        </div>
+      </Card>
+      <Card title={`Assignment, from seed ${protocol.seed}`}>
+        <Table
+          head={["Slot", ...Array.from({ length: protocol.trials }, (_, at) => `Trial ${at + 1}`)]}
+          rows={schedule.map((trials, at) => [at + 1, ...trials.map((one) => `${one.puzzle} · ${one.condition}`)])}
+        />
+      </Card>
+      <div className="study-grid">
+        {balance.map(({ title, verdict, rows, columns, counts }) => (
+          <Card key={title} title={title}>
+            <p className="small muted">{verdict}</p>
+            <Table head={["", ...columns]} rows={rows.map((name, at) => [name, ...(counts[at] ?? [])])} figures={1} />
+          </Card>
+        ))}
+      </div>
+    </>
+  );
+}
+
+function conditions({ settings, prompts }: StudyDesign) {
+  return Object.entries(settings).map(([name, sections]) => {
+    const { assistant, listening } = sections as Record<string, Record<string, string | number | null>>;
+    return [
+      name,
+      assistant?.name,
+      assistant?.model,
+      prompts[name],
+      listening?.pause_s,
+      assistant?.max_tokens || "None",
+    ];
+  });
+}

@@ -1,0 +1,155 @@
+import csv
+import io
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from puzzlemate.app.study import report, views
+from puzzlemate.app.study.reasking import Asker
+from puzzlemate.assistants import make_assistant
+from puzzlemate.errors import BadInputError, ConflictError, NotFoundError
+from puzzlemate.store.dictionary import dictionary
+from puzzlemate.store.exports import export_tables
+from puzzlemate.store.search import TurnFilter, find_turns
+from puzzlemate.study.coding import code_turn, summarise_coding
+from puzzlemate.study.results import results_of
+from tests.fakes.provider import KEYS, FakeProvider
+from tests.study.support import STUDY, add_participant, add_study, add_trial, give_consent
+from tests.study.test_export import read_jsonl
+
+
+def measure(store, key):
+    return next(one for one in results_of(store, "small").measures if one.key == key)
+
+
+def test_the_participant_is_the_unit_and_rehearsals_and_exclusions_stay_out(store):
+    add_study(store, STUDY.replace('[[conditions]]\nname = "long"\nassistant = "local"\npause_s = 1.5\n', ""))
+    talkative, quiet, excluded = (add_participant(store) for _ in range(3))
+    add_trial(store, talkative, 0, [9])
+    add_trial(store, talkative, 1, [1] * 8, duration_s=60, tlx=20)
+    add_trial(store, talkative, 2, [2], outcome="gave_up", duration_s=500, tlx=40)
+    add_trial(store, quiet, 1, [3.5], duration_s=120, tlx=50)
+    add_trial(store, quiet, 2, [9], outcome="technical_fault")
+    add_trial(store, add_participant(store, "pilot"), 1, [9])
+    add_trial(store, excluded, 1, [9])
+    store.participants.change(excluded, exclusion="Knew the puzzles")
+
+    results = results_of(store, "small")
+    found = {one.key: one.conditions[0].estimate for one in results.measures}
+    assert (results.trials, results.participants) == (3, 2)
+    assert (found["latency_s"].value, found["latency_s"].n) == (2.5, 2)
+    assert found["latency_s"].high == pytest.approx(2.5 + 12.706, abs=0.001)
+    assert [found[key].value for key in ("completion_s", "solved", "nasa_tlx", "sus")] == [90, 75, 40, None]
+    left_out = [(one.participant, one.position, one.reason) for one in results.left_out]
+    assert left_out == [("P03", None, "Knew the puzzles"), ("P02", 2, "Technical fault")]
+
+
+def test_the_report_pairs_conditions_and_keeps_names_as_text(sqlite, tmp_path):
+    add_study(sqlite, STUDY.replace('"long"', '"=50%_$x"'))
+    for base_s in (100, 200, 300):
+        person = add_participant(sqlite)
+        for position, trial in enumerate(views.study_detail(sqlite, "small").design.trials_of(base_s // 100)[1:], 1):
+            add_trial(sqlite, person, position, duration_s=base_s + 10 * (trial.condition == "short"))
+    (difference,) = measure(sqlite, "completion_s").differences
+    assert (difference.first, difference.estimate.low, difference.estimate.high) == ("short", 10, 10)
+
+    results = results_of(sqlite, "small")
+    rows = list(csv.DictReader(io.StringIO(report.report(results, "csv").decode("utf-8-sig"))))
+    assert (rows[1]["condition"], rows[1]["mean"]) == ("'=50%_$x", "200.0")
+    assert report.report(results, "pdf").startswith(b"%PDF")
+    table = report.report(results, "tex").decode()
+    assert r"Small \& short" in table
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex to compile the table")
+    preamble = r"\documentclass{article}\begin{document}"
+    (tmp_path / "paper.tex").write_text(f"{preamble}\n{table}\\end{{document}}")
+    subprocess.run(
+        ["pdflatex", "-halt-on-error", "paper.tex"], check=True, capture_output=True, stdin=subprocess.DEVNULL
+    )
+
+
+def test_search_finds_words_corrections_and_filters(store):
+    add_study(store)
+    first, second = add_participant(store), add_participant(store, "pilot")
+    (slow,) = add_trial(store, first, 1, [4], query="is 100% of the peace done")
+    (other,) = add_trial(store, second, 1, [0.2], query="where does this go")
+    store.annotations.correct(slow.id, "Is the jigsaw done?", "researcher")
+    store.codings.save(slow.id, "Ada", ["clutter"])
+
+    def found(**wanted):
+        return [turn.id for turn in find_turns(store.database, TurnFilter(**wanted)).turns]
+
+    assert found() == found(words="RED piece") == found(study="small") == [other.id, slow.id]
+    for wanted in ({"words": "%"}, {"words": "JIGSAW peace"}, {"participant": "P01"}, {"in_results": True}):
+        assert found(**wanted) == [slow.id]
+    assert found(code="clutter") == found(slower_than_s=1) == found(offset=1) == [slow.id]
+    assert found(words="' OR 1=1 --") == found(status="error") == []
+    assert find_turns(store.database, TurnFilter(limit=1)).total == 2
+    assert store.log.turn(slow.id).query == "is 100% of the peace done"
+    assert store.annotations.of_session(slow.session_id)[slow.id].correction.text == "Is the jigsaw done?"
+
+
+def test_two_coders_work_blind_and_their_agreement_is_kappa(store):
+    add_study(store)
+    turns = add_trial(store, add_participant(store), 1, [1] * 4)
+    for coder, marks in (("Ada", "xx.."), ("Bo", "x...")):
+        assert views.coder_page(store, "small", coder, None).turn.codes == []
+        for turn, mark in zip(turns, marks, strict=True):
+            code_turn(store, "small", turn.id, coder, ["wrong_piece" if mark == "x" else "no_failure"])
+    assert views.coder_page(store, "small", "Bo", None).turn is None
+
+    summary = summarise_coding(store, "small")
+    wrong = next(code for code in summary.codes if code.code == "wrong_piece")
+    assert (wrong.pairs[0].agreed, wrong.pairs[0].kappa, sum(count.turns for count in wrong.counts)) == (0.75, 0.5, 1)
+    assert [dispute.turn_id for dispute in summary.disputes] == [turns[1].id]
+    for codes in (["invented"], [], ["no_failure", "clutter"]):
+        with pytest.raises(BadInputError):
+            code_turn(store, "small", turns[0].id, "Ada", codes)
+    (rehearsed,) = add_trial(store, add_participant(store, "pilot"), 1)
+    with pytest.raises(NotFoundError):
+        code_turn(store, "small", rehearsed.id, "Ada", ["clutter"])
+
+
+async def test_asking_again_uses_the_correction_and_obeys_present_consent(sqlite, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEYS["OPENAI_API_KEY"])
+    add_study(sqlite)
+    person = add_participant(sqlite)
+    (turn,) = add_trial(sqlite, person, 1)
+    sqlite.annotations.correct(turn.id, "Where's the BOAT?", "researcher")
+    with FakeProvider("Take the blue piece.") as provider:
+        settings = provider.settings().model_copy(update={"name": "mllm", "model": "openai/gpt-4o"})
+        asker = Asker(sqlite, make_assistant(settings), settings)
+        again = await asker.ask_again(turn.id)
+        assert (again.answer, len(provider.requests[0].images)) == ("Take the blue piece.", 2)
+        assert "the boat" in again.prompt
+
+        give_consent(sqlite, person, cloud=False)
+        assert (await asker.ask_again(turn.id)).status == "no_consent"
+        assert len(provider.requests) == 1
+        give_consent(sqlite, person, images=False, full_video=False)
+        with pytest.raises(ConflictError, match="no stored frames"):
+            await asker.ask_again(turn.id)
+        await asker.assistant.aclose()
+    assert len(sqlite.annotations.of_session(turn.session_id)[turn.id].reasks) == 2
+
+
+def test_a_publishable_export_holds_only_those_who_allow_it(store, tmp_path):
+    add_study(store)
+    (public,) = add_trial(store, add_participant(store), 1, tlx=30)
+    (private,) = add_trial(store, private_id := add_participant(store, publication=False), 1, tlx=30)
+    store.codings.save(private.id, "Ada", ["clutter"])
+    paths = export_tables(store.database, tmp_path, "jsonl", publishable=True)
+    everything = "".join(path.read_text() for path in paths)
+    assert not any(mark in everything for mark in (private.id, private.session_id, private_id))
+    (turn,), (trial,) = read_jsonl(tmp_path / "turns.jsonl"), read_jsonl(tmp_path / "trials.jsonl")
+    assert (turn["turn_id"], turn["participant"], turn["in_results"]) == (public.id, "P01", True)
+    assert (trial["nasa_tlx"], trial["queries"], trial["protocol_hash"]) == (30, 1, store.studies.get("small").hash)
+
+
+def test_the_manual_describes_the_study_views_as_the_dictionary_does():
+    manual = (Path(__file__).parents[2] / "docs" / "analysis.md").read_text(encoding="utf-8")
+    for entry in dictionary():
+        if entry.table in ("participants", "trials", "study_turns", "answers"):
+            assert f"| `{entry.column}` | {entry.meaning} |" in manual
