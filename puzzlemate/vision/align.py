@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from puzzlemate.vision.arrays import Array, disc, masked_blur, pixel_grid
+from puzzlemate.vision.arrays import Array, disc, masked_blur
 from puzzlemate.vision.colour import tint
-from puzzlemate.vision.cutout import PX, Cutout
+from puzzlemate.vision.cutout import PATCH_POINTS, PX, Cutout
 from puzzlemate.vision.reference import Layer, Reference
 
-_POINTS = (pixel_grid(2 * PX, 2 * PX) + 0.5) / PX - 1
 _CHEQUERS = np.indices((2 * PX, 2 * PX)).sum(0) % 2 == 0
 _NEARNESS = (
-    np.exp(-((_POINTS[:, :, None] - _POINTS[7:-4:5, 7:-4:5].reshape(-1, 2)) ** 2).sum(-1) / (2 * 0.085**2)) + 1e-6
+    np.exp(-((PATCH_POINTS[:, :, None] - PATCH_POINTS[7:-4:5, 7:-4:5].reshape(-1, 2)) ** 2).sum(-1) / (2 * 0.085**2))
+    + 1e-6
 )
 """From each pixel to a sparse grid of knots, through which local means are taken."""
 _STAGES = ((2.0, 3, 3), (1.0, 2, 3))
@@ -50,7 +50,7 @@ def align(reference: Reference, cutout: Cutout, colours: Array, poses: Array) ->
         chosen = np.zeros(cutout.mask.shape, bool)
         chosen[::stride, ::stride] = cutout.mask[::stride, ::stride] > 0
         chosen[PX, PX] = True
-        points, seen = _POINTS[chosen], _centred(smooth[chosen].T[None])[0]
+        points, seen = PATCH_POINTS[chosen], _centred(smooth[chosen].T[None])[0]
         slopes = np.stack([cv2.Sobel(smooth, -1, dx, 1 - dx, scale=PX / 8)[chosen].T for dx in (1, 0)])
         basis = np.vstack([points.T, np.ones(len(points), np.float32)])
         jacobian = (slopes[:, None] * basis[None, :, None]).reshape(6, 3, -1)
@@ -72,7 +72,7 @@ def measure(reference: Reference, cutout: Cutout, colours: Array, poses: Array) 
     inside = (cutout.mask > 0) & _CHEQUERS
     deep = (cv2.erode(cutout.mask, disc(2))[inside] + 1e-3).astype(np.float32)
     weights = np.column_stack([np.full(len(deep), 1 / len(deep), np.float32), deep / deep.sum()])
-    points = _POINTS[inside]
+    points = PATCH_POINTS[inside]
     seen = masked_blur(colours, cutout.mask, 0.7)[inside].T
     expected = np.ascontiguousarray(_layer(reference, cutout, poses, 0.7).under(poses, points).swapaxes(1, 2))
     seen_mean, expected_mean = seen.mean(1), expected.mean(2)

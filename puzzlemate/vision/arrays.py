@@ -13,6 +13,9 @@ from puzzlemate.media import Point
 Array = NDArray[Any]
 """OpenCV's stubs do not carry element types, so each use states its shape instead."""
 
+_NO_MAP: Any = None
+"""Stands for remap's second map, which its stub does not allow to be left out."""
+
 
 def blur(image: Array, sigma: float) -> Array:
     return cv2.GaussianBlur(image, (0, 0), sigma)
@@ -69,7 +72,9 @@ def pixel_grid(width: int, height: int) -> Array:
 
 def sample(image: Array, points: Array) -> Array:
     """Bilinear values at a rows x columns x 2 array of pixel positions."""
-    return cv2.remap(image, points.astype(np.float32, copy=False), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload,no-any-return]
+    return cv2.remap(
+        image, points.astype(np.float32, copy=False), _NO_MAP, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+    )
 
 
 def drawn(polygons: Sequence[Array], shape: tuple[int, ...], to_photo: Array) -> Array:

@@ -144,7 +144,7 @@ def measured(found: Sequence[Trace], metric: Metric, areas: tuple[float, float])
     from_above /= np.sqrt(sizes)[:, None, None]
     reach = np.linalg.norm(from_above, axis=2).max(1)
     compact = reach < np.where(sizes < 1.55, 1.25 / np.sqrt(np.minimum(sizes, 1)), 1.7)
-    kept = np.flatnonzero(compact & (sizes > areas[0]) & (sizes < areas[1]))
+    kept = np.flatnonzero(compact & (sizes > areas[0]) & (sizes < areas[1])).tolist()
     return [
         Blob(
             **{part.name: getattr(found[index], part.name) for part in fields(Trace)},
@@ -154,18 +154,6 @@ def measured(found: Sequence[Trace], metric: Metric, areas: tuple[float, float])
         )
         for index, body in zip(kept, fit_bodies(from_above[kept]), strict=True)
     ]
-
-
-def cell_blob(corners: Array, metric: Metric) -> Blob:
-    """What any piece seated in a cell is sure to cover: all but the middle of each side."""
-    centre, following = corners.mean(0), np.roll(corners, -1, 0)
-    along = np.array([0, 0.32, 0.32, 0.68, 0.68])[:, None]
-    sides = corners[:, None] * (1 - along) + following[:, None] * along
-    inward = np.array([0, 0, 0.55, 0.55, 0])[:, None] * (centre - (corners + following) / 2)[:, None]
-    contour = (sides + inward).reshape(-1, 2).astype(np.float32)
-    linear = metric(centre[None])[0]
-    body = Body(np.zeros(2), 0.0, np.ones(2), 1.0, np.zeros(4))
-    return Blob(contour, contour, centre, 1 / abs(np.linalg.det(linear)), 1.0, 2.0, False, linear, 1.0, body)
 
 
 def merit(blob: Blob) -> float:
@@ -200,7 +188,7 @@ def _tidied(contour: Array, whisker: Array, has_rim: bool, least_px: float) -> l
     """With holes filled, and whiskers such as seams and grain shaved off."""
     left, top, width, height = cv2.boundingRect(contour)
     pad = len(whisker)
-    mask = np.zeros((height + 2 * pad, width + 2 * pad), np.uint8)
+    mask: Array = np.zeros((height + 2 * pad, width + 2 * pad), np.uint8)
     cv2.drawContours(mask, [contour], 0, 255, cv2.FILLED, offset=(pad - left, pad - top))
     if has_rim:
         mask = cv2.erode(mask, disc(1))

@@ -66,7 +66,7 @@ def _evenly_floored(reference: Reference, reading: Reading, puzzling: Array) -> 
     """Gaps that show a tray, not the table, are plain cell by cell; a thing lying on the board ends across cells."""
     count, groups = cv2.connectedComponents(puzzling.reshape(reference.lattice).astype(np.uint8))
     mixed = np.bincount(groups.ravel(), ~reading.plain, count) > 0
-    return np.asarray(puzzling & ~mixed[groups.ravel()])
+    return np.asarray(puzzling & ~mixed[groups.ravel().astype(int)])
 
 
 def _under_pieces(reference: Reference, reading: Reading, pieces: Sequence[Piece]) -> Array:

@@ -53,54 +53,56 @@ class Reading:
 
 
 def read_cells(photo: Photo, reference: Reference, plane: Plane) -> Reading | None:
-    rows, cols = reference.lattice
-    size = ((cols + 2) * _PX, (rows + 2) * _PX)
-    large, visible = plane.rectify(photo, -reference.cell, reference.extent + 2 * reference.cell, _times(size, 2))
-    view = blur(resize(large, *size).astype(np.float32), 0.7)
-    visible = resize(visible, *size) == 255
-    picture = blur(resize(reference.board_image, cols * _PX, rows * _PX).astype(np.float32), 0.8)
-    picture = cv2.copyMakeBorder(picture, _PX, _PX, _PX, _PX, cv2.BORDER_REPLICATE)
+    """Alternates between fitting colour and light to the cells taken for placed, and judging the cells by that fit."""
+    view, visible, picture = _side_by_side(photo, reference, plane)
     in_view = _cores(visible[..., None]).mean((1, 2)) > 0.7
-
-    seen = opponent(_cores(view))
-    likeness = _correlation(seen, opponent(_cores(picture)))
-    original = opponent(_cores(picture))
+    seen, original = opponent(_cores(view)), opponent(_cores(picture))
+    likeness = _correlation(seen, original)
     same_tints = _correlation(150 * tint(seen), 150 * tint(original)) > 0.8  # holds across a shadow's edge
     pictured = in_view & (likeness > max(0.55, float(np.percentile(likeness, 90)) - 0.3))
-    if not pictured.any():
-        return None
-    margin = visible & ~cv2.dilate(_spread(np.ones_like(pictured), reference), np.ones((7, 7), np.uint8)).astype(bool)
-    bare = np.zeros_like(pictured)
-    light = np.ones_like(view)
+    margin = visible & (cv2.dilate(_spread(np.ones_like(pictured), reference), np.ones((7, 7), np.uint8)) == 0)
+    bare, light = np.zeros_like(pictured), np.ones_like(view)
     for attempt in range(3):
-        before = pictured
-        evenly_lit = _cores(view / light)[pictured].reshape(-1, 3)
-        originals = _cores(picture)[pictured].reshape(-1, 3)
-        thin = slice(None, None, len(originals) // 1500 + 1)
-        expected = np.maximum(ColourMap.fit(originals[thin], evenly_lit[thin])(picture), 0)
-        open_table = margin | (_spread(bare, reference) > 0)
-        light, table = _light(view, expected, _spread(pictured, reference) > 0, open_table)
-        as_picture, picture_detail = _misfit(seen, opponent(_cores(expected * light)))
-        as_table, table_detail = _misfit(seen, opponent(_cores(table * light)))
-        usual = float(np.median(as_picture[pictured]))
-        lean = np.log(as_table / as_picture) + np.log(table_detail / picture_detail)
-        fits = (likeness > 0.7) | (as_picture < max(3 * usual, 0.09)) & (
-            picture_detail < np.maximum(table_detail, 0.03) * 1.15
-        )
-        pictured = in_view & ((lean > 0) & fits | same_tints & (lean > -0.7))
-        bare = in_view & ~pictured & (lean <= 0) & (as_table < max(3 * usual, 0.15))
         if not pictured.any():
             return None
+        before, thin = pictured, slice(None, None, int(pictured.sum() * _CORE.sum()) // 1500 + 1)
+        evenly_lit, originals = (_cores(image)[pictured].reshape(-1, 3)[thin] for image in (view / light, picture))
+        expected = np.maximum(ColourMap.fit(originals, evenly_lit)(picture), 0)
+        light, table = _light(view, expected, _spread(pictured, reference) > 0, margin | (_spread(bare, reference) > 0))
+        as_picture, as_table = (opponent(_cores(colours * light)) for colours in (expected, table))
+        judged = _judge(seen, as_picture, as_table, before, likeness > 0.7, same_tints)
+        pictured, bare, plain = (in_view & flags for flags in judged)
         if attempt and (pictured == before).all():
             break
-    off_table = np.linalg.norm(seen - opponent(_cores(table * light)), axis=2) / (seen[..., 0] + 25)
-    partly_bare = (off_table < 0.13).mean(1) > 0.45
-    colours = ColourMap.fit(evenly_lit[thin], originals[thin])
-    return Reading(plane, pictured, bare, partly_bare, in_view, likeness, table_detail < 0.07, colours, table)
+    partly_bare = (np.linalg.norm(seen - as_table, axis=2) < 0.13 * (seen[..., 0] + 25)).mean(1) > 0.45
+    colours = ColourMap.fit(evenly_lit, originals)
+    return Reading(plane, pictured, bare, partly_bare, in_view, likeness, plain, colours, table)
 
 
-def _times(size: tuple[int, int], factor: float) -> tuple[int, int]:
-    return round(size[0] * factor), round(size[1] * factor)
+def _side_by_side(photo: Photo, reference: Reference, plane: Plane) -> tuple[Array, Array, Array]:
+    """The board from above, which of its pixels are in view, and the picture at the same size."""
+    rows, cols = reference.lattice
+    width, height = (cols + 2) * _PX, (rows + 2) * _PX
+    extent = reference.extent + 2 * reference.cell
+    large, visible = plane.rectify(photo, -reference.cell, extent, (2 * width, 2 * height))
+    picture = blur(resize(reference.board_image, cols * _PX, rows * _PX).astype(np.float32), 0.8)
+    return (
+        blur(resize(large, width, height).astype(np.float32), 0.7),
+        resize(visible, width, height) == 255,
+        cv2.copyMakeBorder(picture, _PX, _PX, _PX, _PX, cv2.BORDER_REPLICATE),
+    )
+
+
+def _judge(
+    seen: Array, as_picture: Array, as_table: Array, placed: Array, same_detail: Array, same_tints: Array
+) -> tuple[Array, Array, Array]:
+    """Which cells are pictured, which bare, and which plain. The cells `placed` so far set the usual error."""
+    (picture_error, picture_detail), (table_error, table_detail) = _misfit(seen, as_picture), _misfit(seen, as_table)
+    tolerance = 3 * float(np.median(picture_error[placed]))
+    lean = np.log(table_error / picture_error) + np.log(table_detail / picture_detail)
+    same_colours = (picture_error < max(tolerance, 0.09)) & (picture_detail < 1.15 * np.maximum(table_detail, 0.03))
+    pictured = ((lean > 0) & (same_detail | same_colours)) | (same_tints & (lean > -0.7))
+    return pictured, ~pictured & (lean <= 0) & (table_error < max(tolerance, 0.15)), table_detail < 0.07
 
 
 def _cores(image: Array) -> Array:
@@ -132,7 +134,7 @@ def _correlation(seen: Array, expected: Array) -> Array:
 def _misfit(seen: Array, expected: Array) -> tuple[Array, Array]:
     """Each cell's typical error relative to its brightness: in all, and with its mean colour set aside."""
     brightness = seen[..., 0].mean(1) + 25
-    error = (seen - expected) * np.float32([0.6, 1.3, 1.3])
+    error = (seen - expected) * np.array([0.6, 1.3, 1.3], np.float32)
     overall = np.sqrt(np.einsum("cpk,cpk->cp", error, error)).mean(1)
     seen, expected = _centred(seen), _centred(expected)
     gain = np.clip(_dot(seen, expected) / (_dot(expected, expected) + 1e-3), 0.6, 1.4)

@@ -56,7 +56,7 @@ class ColourMap:
 
 def main_colours(opponents: Array) -> tuple[tuple[Rgb, float], ...]:
     """Up to four clusters of a list of colours, largest first. Split along the widest axis, so it repeats exactly."""
-    groups = [opponents * np.float32([0.6, 1, 1])]
+    groups = [opponents * np.array([0.6, 1, 1], np.float32)]
     while len(groups) < 4:
         widest = max(range(len(groups)), key=lambda index: groups[index].var(0).sum() * len(groups[index]))
         centred = groups[widest] - groups[widest].mean(0)

@@ -15,6 +15,8 @@ from puzzlemate.vision.photo import Photo
 
 PX = 32
 """Pixels to the thing's side. The patch reaches one side from its centre each way."""
+PATCH_POINTS = (pixel_grid(2 * PX, 2 * PX) + 0.5) / PX - 1
+"""Each patch pixel in the thing's own coordinates."""
 _FINE_GRID = (pixel_grid(4 * PX, 4 * PX) + 0.5) / (2 * PX) - 1
 
 

@@ -1,7 +1,5 @@
 """Draws what the engine saw over the photo."""
 
-from typing import cast
-
 import cv2
 import numpy as np
 
@@ -26,7 +24,7 @@ def annotate(photo: Image, state: PuzzleState) -> Image:
         cv2.rectangle(canvas, piece.box[:2], piece.box[2:], colour, thickness * (2 if piece.handling else 1))
     for piece in state.pieces:
         _label(canvas, _caption(piece), (piece.xy[0], piece.box[1] - 7 * thickness), thickness)
-    return cast(Image, canvas)
+    return canvas
 
 
 def _draw_board(canvas: Image, board: Board, thickness: int) -> None:

@@ -64,8 +64,8 @@ def _moved_since(previous: PuzzleState | None, state: PuzzleState) -> int | None
     """The one piece, if there is just one, that lies elsewhere or otherwise turned than at the last question."""
     if previous is None or previous.board is None or state.board is None:
         return None
-    corners = (np.array(board.corners, np.float32) for board in (previous.board, state.board))
-    to_now = cv2.getPerspectiveTransform(*corners)
+    then, now = (np.array(board.corners, np.float32) for board in (previous.board, state.board))
+    to_now = cv2.getPerspectiveTransform(then, now)
     before = {piece.slot: piece for piece in previous.pieces if piece.role == "needed" and piece.confidence >= SURE}
     moved = []
     for index, piece in enumerate(state.pieces):

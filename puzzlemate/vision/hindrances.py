@@ -29,7 +29,7 @@ def hindrances_of(scene: Scene, reference: Reference) -> tuple[Hindrance, ...]:
         "too_dark": _high(grey) < _DARK,
         "blurred": _steepest(grey, 0.7) < _SOFT * _steepest(grey, 2),
         "too_far": side_px < _SMALL_PX,
-        "hand_over_board": reading is not None and under_hands(reference, reading, scene.hands).any(),
+        "hand_over_board": reading is not None and bool(under_hands(reference, reading, scene.hands).any()),
         "board_cut_off": reading is not None and not reading.in_view.all(),
         "crowded": any(cutout.blob.parted for cutout in things),
         "glare": max(washed_out, default=0) > 0.3,

@@ -38,9 +38,19 @@ class Match:
     log_odds: Array
 
     @property
+    def lead(self) -> float:
+        """The best pose's log odds against the next best explanation."""
+        return float(self.log_odds[0] - max(self.log_odds[1:], default=0))
+
+    @property
+    def is_convincing(self) -> bool:
+        """Enough to build upon."""
+        return bool(self.log_odds[0] > 2)
+
+    @property
     def is_clear(self) -> bool:
-        runner_up = max(self.log_odds[1:], default=0)
-        return bool(self.log_odds[0] > 3 and self.log_odds[0] - runner_up > 2)
+        """Enough not to try another outline."""
+        return bool(self.log_odds[0] > 3 and self.lead > 2)
 
     def cue(self, name: str) -> float:
         return float(self.cues[0, list(WEIGHTS).index(name)])

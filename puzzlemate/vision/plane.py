@@ -1,5 +1,6 @@
 """The table as the camera sees it: a homography behind a radially bent lens."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -54,7 +55,7 @@ class Plane:
 
     def side_px(self, plane_point: Array) -> float:
         """How large a piece at that place appears."""
-        return float(abs(np.linalg.det(self.jacobian(self.to_photo(plane_point)))) + 1e-12) ** -0.5
+        return 1 / math.sqrt(abs(np.linalg.det(self.jacobian(self.to_photo(plane_point)))) + 1e-12)
 
     def rectify(self, photo: Photo, origin: Array, extent: Array, size: tuple[int, int]) -> tuple[Array, Array]:
         """A rectangle of the plane seen from above at `size` pixels, and which of them are in view."""
@@ -66,8 +67,8 @@ class Plane:
         in_view = cv2.inRange(points, (0, 0), (photo.width - 1, photo.height - 1))
         return photo.sample(points, self.side_px(origin + extent / 2) * float(step.mean())), in_view
 
-    def fitted(self, in_photo: Array, on_plane: Array) -> Self:
-        def with_values(values: Array) -> Self:
+    def fitted(self, in_photo: Array, on_plane: Array) -> "Plane":
+        def with_values(values: Array) -> Plane:
             return replace(self, matrix=np.append(values[:8], 1).reshape(3, 3), bend=float(values[8]))
 
         def errors(values: Array) -> Array:

@@ -63,8 +63,8 @@ class Reference:
         self.tints = np.unique((shades * 40).round()) / 40
         """Every tint in the picture, as a complex number."""
         self.contrast = local_contrast(self.board_image, 5)
-        corners = cv2.goodFeaturesToTrack(self.contrast, 260, 0.02, math.sqrt(self.contrast.size / 420), blockSize=7)
-        self.landmarks = np.empty((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
+        marks = cv2.goodFeaturesToTrack(self.contrast, 260, 0.02, math.sqrt(self.contrast.size / 420), blockSize=7)
+        self.landmarks = np.empty((0, 2), np.float32) if marks is None else marks.reshape(-1, 2)
         """Pixels of `board_image` that are easy to track."""
         detailed = self.resized(self.board_px * 1.4)
         step = self.extent[0] / detailed.shape[1]

@@ -30,7 +30,7 @@ def state_of(scene: Scene, reference: Reference) -> PuzzleState:
         for match, chances in zip(scene.matches, _chances(scene, reference), strict=True)
         if chances.sum() > _PROBABLY_CLUTTER or match.cutout.blob.piece_shaped
     ]
-    board = reading and board_of(reference, reading, scene.seated, pieces, scene.hands)
+    board = None if reading is None else board_of(reference, reading, scene.seated, pieces, scene.hands)
     size = (scene.photo.width, scene.photo.height)
     return PuzzleState(size, reference.grid, board, with_roles(pieces, board), hindrances_of(scene, reference))
 

@@ -6,15 +6,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from puzzlemate.vision import identify, registration, sizing, survey
+from puzzlemate.vision import registration, sizing, survey
 from puzzlemate.vision.arrays import Array
 from puzzlemate.vision.cells import Reading, read_cells
 from puzzlemate.vision.hands import Hand, find_hands
 from puzzlemate.vision.identify import Identifier
+from puzzlemate.vision.loose import match_everything
 from puzzlemate.vision.matching import Match, Matcher
 from puzzlemate.vision.photo import Photo
 from puzzlemate.vision.plane import Plane
 from puzzlemate.vision.reference import Reference
+from puzzlemate.vision.seating import is_at_home, seated_pieces
+from puzzlemate.vision.teaching import self_taught
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +46,7 @@ def search(photo: Photo, matcher: Matcher, expected: Iterable[Plane] = ()) -> Sc
         return _beside(photo, matcher, reading)
     if identifier is None:
         return Scene(photo, None, [], hands, None)
-    matches = probes if identifier.metric is None else identifier.everything()
+    matches = match_everything(identifier) if identifier.knows_scale else probes
     return Scene(photo, None, matches, hands, probes[0].cutout.blob.side_px)
 
 
@@ -61,22 +64,15 @@ def _beside(photo: Photo, matcher: Matcher, reading: Reading) -> Scene:
     if reference.grid is None:
         side_px = next(iter(sizing.likely_sides(photo, list(reading.outlines(reference, 0.1)))), cell_px)
     found = survey.beside_board(photo, reference, reading, side_px / cell_px, [hand.outline for hand in hands])
-    identifier = identify.beside_board(photo, matcher, reading, found)
-    seated = identifier.seated(reading) if reference.grid else {}
+    identifier = Identifier.beside_board(photo, matcher, reading, found)
+    seated = seated_pieces(identifier, reading)
     loose = []
-    for match in identifier.everything():
-        if _is_at_home(match, reading):
+    for match in match_everything(identifier):
+        if is_at_home(match, reading):
             seated[int(reference.slot_index(match.poses[0, :, 2]))] = match
         elif not any(match.cutout.blob.holds(other.cutout.blob.centroid) for other in seated.values()):
             loose.append(match)
     return Scene(photo, reading, loose, hands, side_px, seated)
-
-
-def _is_at_home(match: Match, reading: Reading) -> bool:
-    """A part of the board that was not read as such, being half hidden, say."""
-    probes = np.array([[0.4, 0, 1], [-0.4, 0, 1], [0, 0.4, 1]])
-    apart = reading.plane.to_plane(probes @ match.cutout.to_photo.T) - probes @ match.poses[0].T
-    return bool(match.log_odds[0] > 0 and np.abs(apart).max() < 0.07)
 
 
 def best_board(photo: Photo, reference: Reference, guesses: Iterable[Plane]) -> Reading | None:
@@ -110,7 +106,7 @@ def _without_board(photo: Photo, matcher: Matcher, hands: list[Array]) -> tuple[
         found = survey.alone(photo, matcher.reference, side_px, hands)
         if not found.singles:
             continue
-        identifier, probes = identify.alone(photo, matcher, found)
+        identifier, probes = self_taught(photo, matcher, found)
         chances = [1 / (1 + math.exp(2 - float(np.clip(probe.log_odds[0], -30, 30)))) for probe in probes]
         worth = (sum(chances) + 0.1) * side_px / (1 + 2 * rank)
         if worth > most:
@@ -121,7 +117,7 @@ def _without_board(photo: Photo, matcher: Matcher, hands: list[Array]) -> tuple[
 
 
 def _slower_guesses(photo: Photo, reference: Reference, identifier: Identifier | None) -> Iterator[Plane]:
-    if identifier is not None and identifier.metric is not None:
+    if identifier is not None and identifier.knows_scale:
         for heap in identifier.survey.heaps[:3]:
             match = identifier.cluster(heap, [0, -15, 15, -30, 30, 45])
             if match.log_odds[0] > 0:

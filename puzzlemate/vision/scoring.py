@@ -1,4 +1,7 @@
-"""Turns the cues about each pose into log odds against "this thing is not in the picture"."""
+"""Turns the cues about each pose into log odds against "this thing is not in the picture".
+
+The weights are a multinomial logistic fit to labelled real photos and rendered scenes; see docs/vision.md.
+"""
 
 import math
 

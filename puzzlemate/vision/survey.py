@@ -79,7 +79,7 @@ def _search(
     found: list[Trace] = []
     for place in _places(photo, table.overview(), hidden | table.borders(), side_px * small):
         canvas = table.close_up(photo, place, scale, grain)
-        touching = np.flatnonzero((bounds[:, :2] < place[2:]).all(1) & (bounds[:, 2:] > place[:2]).all(1))
+        touching = np.flatnonzero((bounds[:, :2] < place[2:]).all(1) & (bounds[:, 2:] > place[:2]).all(1)).tolist()
         free = ~drawn([covered[index] for index in touching], canvas.edges.shape, canvas.to_photo)
         found += traces(canvas, free, side_px * scale, least=0.25)
     return found, table

@@ -43,7 +43,7 @@ class Table:
         self._logs = np.log(self._colours + 24) * 64
         step = max(1, int(math.sqrt(covered.size / 6000)))
         thinned = image[::step, ::step]
-        usable = (cv2.inRange(thinned, (0, 0, 0), (2, 2, 2)) | cv2.inRange(thinned, (254,) * 3, (255,) * 3)) == 0
+        usable = (cv2.inRange(thinned, (0, 0, 0), (2, 2, 2)) + cv2.inRange(thinned, (254,) * 3, (255,) * 3)) == 0
         usable &= typical[::step, ::step] > 0
         self._spots = np.argwhere(usable if usable.sum() >= 50 else np.ones_like(usable)) * step
 
@@ -141,6 +141,6 @@ def _covariance(samples: Array) -> Array:
 
 
 def _squared_distance(vectors: Array, covariance: Array) -> Array:
-    white = cv2.transform(vectors, np.linalg.inv(np.linalg.cholesky(covariance)))
+    white: Array = cv2.transform(vectors, np.linalg.inv(np.linalg.cholesky(covariance)))
     white *= white
     return cv2.transform(white, np.full((1, 3), 1 / 3))
