@@ -14,21 +14,21 @@ from puzzlemate.vision.reference import Reference
 
 WEIGHTS = {
     # cue: (beside a board, with no board)
-    "explained": (1.39, 1.85),
-    "detail": (3.55, 2.92),
-    "tint": (-1.13, -0.73),
-    "light": (-1.17, -0.17),
-    "seams": (0.43, -0.09),
-    "shape": (1.77, 0.94),
-    "explained_inside": (2.29, 2.14),
-    "wrong_size": (-3.72, -2.26),
-    "flat_inside": (-0.97, -1.45),
-    "knob_outside": (-0.83, -0.30),
-    "clear_clash": (-2.18, -0.84),
-    "off_centre": (-1.06, -1.12),
-    "guessed": (-0.25, 0.12),
-    "texture": (-1.30, -0.83),
-    "constant": (6.12, 4.13),
+    "explained": (1.13, 2.95),
+    "detail": (4.05, 1.28),
+    "tint": (-0.90, -0.73),
+    "light": (-1.03, -0.19),
+    "seams": (0.46, 0.07),
+    "shape": (2.05, 0.60),
+    "explained_inside": (2.34, 2.71),
+    "wrong_size": (-5.72, -4.26),
+    "flat_inside": (-1.26, -1.19),
+    "knob_outside": (-0.73, -0.61),
+    "clear_clash": (-2.69, -1.85),
+    "off_centre": (-0.98, -0.91),
+    "guessed": (-0.43, -0.81),
+    "texture": (-1.12, -0.97),
+    "constant": (5.04, 6.20),
 }
 _TABLE = np.array(list(WEIGHTS.values()))
 
