@@ -8,6 +8,7 @@ from fastapi import APIRouter, Form, Response, UploadFile
 from pydantic import ValidationError
 
 from puzzlemate.app.service import Service
+from puzzlemate.app.study.consent import require_benchmark_consent
 from puzzlemate.bench.files import locked
 from puzzlemate.bench.library import folder_id, slug
 from puzzlemate.bench.seven import capture, checking, local
@@ -89,6 +90,8 @@ def add_item(
 ) -> None:
     try:
         wanted = NewBenchItem.model_validate_json(item)
+        if wanted.session_id:
+            require_benchmark_consent(service.store, wanted.session_id)
         consented = service.store.sessions.get(wanted.session_id).cloud_allowed if wanted.session_id else True
         made = Item(
             id=new_id(f"t{wanted.task}"),
