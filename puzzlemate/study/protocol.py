@@ -65,6 +65,11 @@ class StudyCondition(Written):
     max_tokens: int | None = None
     settings: Sections = Field(default_factory=dict)
 
+    @field_validator("assistant", mode="before")
+    @classmethod
+    def _in_any_case(cls, name: object) -> object:
+        return name.strip().lower() if isinstance(name, str) else name
+
     @property
     def changes(self) -> dict[str, Any]:
         assistant = {"name": self.assistant, **self.model_dump(include={"model", "base_url", "prompt", "max_tokens"})}

@@ -43,7 +43,7 @@ def test_mistakes_are_named_with_their_place(sqlite):
 def test_a_file_as_windows_saves_it_has_the_same_hash(sqlite):
     clean = read_design(sqlite, path := write_study()).hash
     for encoding in ("utf-8-sig", "utf-16"):
-        path.write_text(STUDY, encoding=encoding, newline="\r\n")
+        path.write_text(STUDY.replace("local", "Local"), encoding=encoding, newline="\r\n")
         assert read_design(sqlite, path).hash == clean
 
 

@@ -131,6 +131,21 @@ def test_a_damaged_backup_changes_nothing(sqlite, tmp_path):
     assert all_rows(sqlite) == rows
 
 
+def test_a_restore_replaces_a_damaged_database_but_revives_no_revoked_link(tmp_path):
+    settings, archive = load_settings(), tmp_path / "backup.zip"
+    with Store.open(settings) as store:
+        _, turn, _ = two_participants(store)
+        back_up(settings, archive)
+        store.links.revoke(store.links.standing()[0].id)
+    restore(settings, archive, replace=True)
+    with Store.open(settings) as store:
+        assert store.links.standing() == []
+    (settings.data_dir / "puzzlemate.db").write_bytes(b"not a database" * 100)
+    restore(settings, archive, replace=True)
+    with Store.open(settings) as store:
+        assert store.log.turn(turn.id).query == SECRET
+
+
 def test_pictures_are_neither_stored_nor_promoted_without_consent(store):
     add_study(store)
     (unseen,) = add_trial(store, add_participant(store, images=False, full_video=False), 1)

@@ -87,6 +87,6 @@ function rowOf({ code, meaning, counts, pairs }: CodeSummary, study: string) {
       </>
     )),
     byPair((pair) => `${Math.round(100 * pair.agreed)}%`),
-    byPair((pair) => pair.kappa?.toFixed(2) ?? "undefined"),
+    byPair((pair) => pair.kappa?.toFixed(2) ?? "–"),
   ];
 }

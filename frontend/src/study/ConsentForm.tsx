@@ -1,23 +1,23 @@
 import { useState } from "react";
-import type { ConsentChoices, ConsentForm as Form } from "../api/types.gen";
+import type { ConsentForm as Form, GivenConsent } from "../api/types.gen";
 import { Badge, Button, ErrorNotice, humanize } from "../ui";
 import { useChange } from "./api";
 
-type Choice = keyof ConsentChoices;
+type Choice = keyof GivenConsent;
 
 const CHOICES: Choice[] = ["audio", "images", "cloud", "publication", "full_audio", "full_video"];
 const NEEDS: Partial<Record<Choice, Choice>> = { full_audio: "audio", full_video: "images" };
 
 interface ConsentProps {
   form: Form;
-  present?: ConsentChoices | null;
+  present?: GivenConsent | null;
   verb: string;
-  onSend: (choices: Partial<ConsentChoices>) => Promise<unknown>;
+  onSend: (choices: Partial<GivenConsent>) => Promise<unknown>;
 }
 
 /** Nothing is ticked beforehand: each choice needs a yes or a no. */
 export function ConsentForm({ form, present, verb, onSend }: ConsentProps) {
-  const [chosen, setChosen] = useState<Partial<ConsentChoices>>(present ?? {});
+  const [chosen, setChosen] = useState<Partial<GivenConsent>>(present ?? {});
   const send = useChange(onSend);
   const offered = CHOICES.filter((choice) => choice in form.choices);
   const ruledOut = (choice: Choice) => NEEDS[choice] !== undefined && chosen[NEEDS[choice]] === false;
@@ -60,7 +60,7 @@ export function ConsentForm({ form, present, verb, onSend }: ConsentProps) {
   );
 }
 
-export function ConsentBadges({ consent }: { consent: ConsentChoices | null }) {
+export function ConsentBadges({ consent }: { consent: GivenConsent | null }) {
   if (!consent) return <span className="small muted">Not asked yet</span>;
   return (
     <span className="row">

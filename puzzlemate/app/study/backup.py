@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import time
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -15,11 +16,12 @@ from puzzlemate.errors import BadInputError, ConflictError, NotFoundError, Unava
 from puzzlemate.settings import Settings
 from puzzlemate.settings.service import StoreSettings
 from puzzlemate.store import Store
-from puzzlemate.store.copying import copy_rows
+from puzzlemate.store.copying import copy_revocations, copy_rows, is_damaged
 from puzzlemate.store.ledger import BACKUPS_FILE, LEDGER_FOLDER, Ledger, beside, read_entries
 
 _DATABASE, _MEDIA = "puzzlemate.db", "media"
 _SCRATCH = ".scratch-"
+_ABANDONED_S = 24 * 3600
 _NOT_COPIED = (_DATABASE, _SCRATCH, "server.json", BACKUPS_FILE)
 
 
@@ -50,35 +52,46 @@ def restore(settings: Settings, archive: Path, replace: bool) -> int:
     """Returns how many withdrawals and changes of consent, made since the backup, were carried out on it first."""
     if server_is_running(settings):
         raise ConflictError("A server is running on this data folder. Stop it, then restore.")
-    with Store.open(settings) as store, _scratch(settings) as copy:
-        if not replace and _holds_data(store, settings.data_dir):
-            raise ConflictError(f"{settings.data_dir} holds data. Back it up, then add --replace to overwrite it.")
+    if not replace and _holds_data(settings):
+        raise ConflictError(f"{settings.data_dir} holds data. Back it up, then add --replace to overwrite it.")
+    with _scratch(settings) as copy:
         _unpack(archive, copy.data_dir)
         ledger = Ledger(settings.data_dir)
         ledger.add([*read_entries(beside(archive)), *read_entries(copy.data_dir / LEDGER_FOLDER)])
         Ledger(copy.data_dir).add(ledger.entries())
-        with Store.open(copy) as restored:
+        with Store.open(copy) as restored, _open_to_overwrite(settings) as store:
             applied = apply_ledger(restored, copy.data_dir)
             _take_over(restored, store)
-        _replace_files(copy.data_dir, settings.data_dir)
-        apply_ledger(store, settings.data_dir, again=True)  # benchmark runs name their sets by the final path
+            _replace_files(copy.data_dir, settings.data_dir)
+            apply_ledger(store, settings.data_dir, again=True)  # benchmark runs name their sets by the final path
         ledger.note_backup(archive)
     return applied
+
+
+def _open_to_overwrite(settings: Settings) -> Store:
+    """A damaged SQLite file, the usual reason to restore, is replaced whole."""
+    if settings.store.database_url is None and is_damaged(settings.data_dir / _DATABASE):
+        for file in settings.data_dir.glob(f"{_DATABASE}*"):
+            file.unlink()
+    return Store.open(settings)
 
 
 @contextmanager
 def _scratch(settings: Settings) -> Iterator[Settings]:
     """Inside the data folder, so that participants' data does not pass through a shared temporary one."""
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for left_by_a_crash in settings.data_dir.glob(f"{_SCRATCH}*"):
-        shutil.rmtree(left_by_a_crash, ignore_errors=True)
+    for other in settings.data_dir.glob(f"{_SCRATCH}*"):
+        if time.time() - other.stat().st_mtime > _ABANDONED_S:
+            shutil.rmtree(other, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=settings.data_dir) as folder:
         yield settings.model_copy(update={"data_dir": Path(folder), "store": StoreSettings()})
 
 
-def _holds_data(store: Store, data_dir: Path) -> bool:
-    studied = any(store.participants.of_study(study.id) for study in store.studies.all())
-    return studied or bool(store.sessions.newest(1)) or any((data_dir / "bench").glob("*/*"))
+def _holds_data(settings: Settings) -> bool:
+    if is_damaged(settings.data_dir / _DATABASE) or any((settings.data_dir / "bench").glob("*/*")):
+        return True
+    with Store.open(settings) as store:
+        return bool(store.sessions.newest(1)) or any(store.participants.of_study(one.id) for one in store.studies.all())
 
 
 def _other_files(data_dir: Path) -> Iterator[Path]:
@@ -119,6 +132,7 @@ def _take_over(restored: Store, store: Store) -> None:
     keys = set(restored.media.keys())
     for key in keys:
         store.media.write(key, restored.media.read(key))
+    copy_revocations(store.database, restored.database)
     copy_rows(restored.database, store.database)
     for key in set(store.media.keys()) - keys:
         if key.startswith(("sessions/", "puzzles/")):

@@ -86,7 +86,7 @@ def apply_ledger(store: Store, data_dir: Path, again: bool = False) -> int:
     for entry in Ledger(data_dir).entries():
         participant, change = store.participants.find(entry.participant_id), entry.change
         if isinstance(change, Withdrawal):
-            due = participant is not None or (again and store.studies.find(change.study_id) is not None)
+            due = participant is not None or (again and _could_be_from(store, change))
         else:
             due = participant is not None and (
                 not participant.consent or participant.consent.given_at < change.given_at
@@ -95,6 +95,12 @@ def apply_ledger(store: Store, data_dir: Path, again: bool = False) -> int:
             _carry_out(store, data_dir, entry, participant)
             applied += 1
     return applied
+
+
+def _could_be_from(store: Store, withdrawal: Withdrawal) -> bool:
+    """Backups of several data folders can share a ledger, and their studies a name."""
+    taken = {person.pseudonym for person in store.participants.of_study(withdrawal.study_id)}
+    return store.studies.find(withdrawal.study_id) is not None and withdrawal.pseudonym not in taken
 
 
 def _carry_out(store: Store, data_dir: Path, entry: LedgerEntry, participant: ParticipantRecord | None) -> int:

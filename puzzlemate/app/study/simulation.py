@@ -35,7 +35,7 @@ from puzzlemate.study.visit import VisitStep
 from puzzlemate.tokens import count_tokens
 
 _TOKEN_LIMITS = {"20 tokens": 20, "35 tokens": 35, "no limit": 0}
-_TOO_LONG_FOR = {"Simulated coder A": 30, "Simulated coder B": 33}
+_TOO_LONG_FOR = {"Simulated coder A": 21, "Simulated coder B": 23}
 """The tokens past which each of them codes an answer as verbose."""
 _WORD_S = 0.36
 _MAX_TURNS = 14
