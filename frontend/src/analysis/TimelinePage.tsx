@@ -71,8 +71,11 @@ function Timeline({ detail: { session, turns, events }, review }: { detail: Sess
           ) : (
             !entry.line.minor && (
               <p key={entry.key} className={`event-line small tone-${entry.line.tone}`}>
-                <span className="number">{formatClock(entry.atS)}</span><span>{entry.line.text}
-                {entry.line.byResearcher && <span className="muted"> · researcher</span>}</span>
+                <span className="number">{formatClock(entry.atS)}</span>
+                <span>
+                  {entry.line.text}
+                  {entry.line.byResearcher && <span className="muted"> · researcher</span>}
+                </span>
               </p>
             )
           ),
@@ -119,9 +122,14 @@ function Additions({ turn, review, onReask }: { turn: Turn; review: SessionRevie
             The original is kept. Leave out the wake phrase; an empty line takes the correction back.
           </AskButton>
           {onReask && (
-            <><Button variant="quiet" onClick={onReask}>
-              Ask again
-            </Button><ButtonLink variant="quiet" to={`/bench/capture?turn=${turn.id}`}>Make a benchmark item</ButtonLink></>
+            <>
+              <Button variant="quiet" onClick={onReask}>
+                Ask again
+              </Button>
+              <ButtonLink variant="quiet" to={`/bench/capture?turn=${turn.id}`}>
+                Make a benchmark item
+              </ButtonLink>
+            </>
           )}
         </div>
       )}

@@ -804,7 +804,7 @@ export interface TrialRecord {
   condition: string;
   session_id: string | null;
   session_status: ("ready" | "running" | "paused" | "ended") | null;
-  outcome: ("solved" | "gave_up" | "timed_out" | "technical_fault" | "skipped") | null;
+  outcome: ("solved" | "gave_up" | "timed_out" | "technical_fault" | "skipped" | "practised") | null;
   duration_s: number | null;
   exclusion: string | null;
 }
