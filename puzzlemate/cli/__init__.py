@@ -1,6 +1,7 @@
 """The `puzzlemate` command. Each module here is one command, imported only when it is asked for."""
 
 import importlib
+import signal
 import sys
 from typing import NoReturn
 
@@ -26,6 +27,8 @@ def _build(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    # A script's background job starts with SIGINT ignored, and could then not be told to leave its device stopped.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         sys.exit(_build(sys.argv[1:])(prog_name="puzzlemate", standalone_mode=False))
     except PuzzleMateError as error:
