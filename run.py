@@ -15,6 +15,7 @@ _ENVIRONMENT = ROOT / ".venv"
 _BIN = _ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 _PYTHON = str(_BIN / "python")
 _OLDEST_PYTHON = (3, 11)
+_PYTEST_RUNS = (["-m", "real_time"], ["-m", "not real_time", "--numprocesses", "2", "--dist", "loadfile"])
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 _TEST_TOOLS_WITHOUT_DEPENDENCIES = (
     "openwakeword==0.5.1",  # only for its model files
@@ -70,7 +71,8 @@ def _test(pytest_arguments: list[str]) -> None:
         web_pages.install_packages()
         for script in ("types:check", "lint", "typecheck", "test"):
             web_pages.npm("run", script)
-    _python("-m", "pytest", *(pytest_arguments or ["--numprocesses", "2", "--dist", "loadfile"]))
+    for arguments in [pytest_arguments] if pytest_arguments else _PYTEST_RUNS:
+        _python("-m", "pytest", *arguments)
 
 
 def main(arguments: list[str]) -> int:

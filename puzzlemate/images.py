@@ -17,6 +17,7 @@ from puzzlemate.media import Image
 MAX_FILE_BYTES = 100_000_000
 MAX_PIXELS = 110_000_000
 MIN_SIDE_PX = 16
+_PREVIEW_QUALITY = 72
 _FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "BMP", "GIF")
 
 pillow_heif.register_heif_opener()
@@ -59,6 +60,17 @@ def shrink(image: Image, long_side_px: int) -> Image:
         return image
     size = (max(1, round(width * scale)), max(1, round(height * scale)))
     return cast(Image, cv2.resize(image, size, interpolation=cv2.INTER_AREA))
+
+
+def small_jpeg(jpeg: bytes, long_side_px: int) -> bytes | None:
+    """None if it cannot be decoded. Decoding at a fraction of the size is much quicker than shrinking after."""
+    excess = max(image_size(jpeg)) / long_side_px
+    if excess <= 1:
+        return jpeg
+    modes = ((8, cv2.IMREAD_REDUCED_COLOR_8), (4, cv2.IMREAD_REDUCED_COLOR_4), (2, cv2.IMREAD_REDUCED_COLOR_2))
+    mode = next((mode for least, mode in modes if excess >= least), cv2.IMREAD_COLOR)
+    image = cv2.imdecode(np.frombuffer(jpeg, np.uint8), mode)
+    return None if image is None else encode_jpeg(shrink(cast(Image, image), long_side_px), _PREVIEW_QUALITY)
 
 
 def _open(data: bytes, name: str, max_pixels: int) -> PIL.Image.Image:

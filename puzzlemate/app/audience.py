@@ -3,19 +3,15 @@
 import asyncio
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from typing import cast
 
-import cv2
-import numpy as np
 from pydantic import BaseModel
 
 from puzzlemate.events import Alarm, Event, Level, Noted, TurnStored
-from puzzlemate.images import encode_jpeg, image_size, shrink
-from puzzlemate.media import Frame, Image
+from puzzlemate.images import small_jpeg
+from puzzlemate.media import Frame
 
 _PREVIEW_PX = 704
 """Half an Aria frame, which decodes quickly."""
-_PREVIEW_QUALITY = 72
 _LAGGING = 40
 _LOST = 400
 
@@ -85,14 +81,3 @@ class Audience:
     def close(self) -> None:
         for viewer in self.viewers:
             viewer.messages.put_nowait(None)
-
-
-def small_jpeg(jpeg: bytes, long_side_px: int) -> bytes | None:
-    """None if it cannot be decoded. Decoding at a fraction of the size is much quicker than shrinking after."""
-    excess = max(image_size(jpeg)) / long_side_px
-    if excess <= 1:
-        return jpeg
-    modes = ((8, cv2.IMREAD_REDUCED_COLOR_8), (4, cv2.IMREAD_REDUCED_COLOR_4), (2, cv2.IMREAD_REDUCED_COLOR_2))
-    mode = next((mode for least, mode in modes if excess >= least), cv2.IMREAD_COLOR)
-    image = cv2.imdecode(np.frombuffer(jpeg, np.uint8), mode)
-    return None if image is None else encode_jpeg(shrink(cast(Image, image), long_side_px), _PREVIEW_QUALITY)

@@ -120,6 +120,7 @@ async def test_webcam_with_a_chosen_microphone_and_speaker(server, table, host_a
 
 
 @needs_aria
+@pytest.mark.real_time
 async def test_aria_gen1(server, table):
     async with wearing(server, glasses("aria1", GEN1, table), table) as wearer:
         await wearer.ask(WHICH_PIECE)
@@ -127,6 +128,7 @@ async def test_aria_gen1(server, table):
 
 
 @needs_aria
+@pytest.mark.real_time
 async def test_aria_gen2_settles_this_piece_by_gaze_and_answers_on_the_glasses(server, table):
     source = glasses("aria2", GEN2, table)
     table.look_at(LOOSE_PIECES[0, 0])  # not the piece that the assistant would pick by itself

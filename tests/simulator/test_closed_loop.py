@@ -1,7 +1,7 @@
 import json
 from dataclasses import replace
 
-from puzzlemate.app.closed_loop import Setup, attempt, lay_table
+from puzzlemate.app.measuring.closed_loop import Setup, attempt, lay_table
 from puzzlemate.assistants.interface import Reply
 from puzzlemate.media import Grid
 from puzzlemate.simulator import CAMERAS, pictures

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from puzzlemate.app.measure_vision import outcomes
+from puzzlemate.app.measuring.vision import outcomes
 from puzzlemate.media import Grid
 from puzzlemate.simulator import Jigsaw, photograph, pictures, random_layout
 from puzzlemate.vision import SURE, Engine

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from puzzlemate.app.measure_vision import piece_at
+from puzzlemate.app.measuring.vision import piece_at
 from puzzlemate.errors import BadInputError
 from puzzlemate.images import read_image, shrink
 from puzzlemate.media import Grid

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from puzzlemate.app.measure_vision import outcomes, piece_at
+from puzzlemate.app.measuring.vision import outcomes, piece_at
 from puzzlemate.media import Grid
 from puzzlemate.simulator import Jigsaw, photograph, pictures, random_layout
 from puzzlemate.vision import SURE, Engine, annotate

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from puzzlemate.app.audience import small_jpeg
 from puzzlemate.app.doctor import check_disk, check_sound_level
 from puzzlemate.app.live_session import LiveSession
 from puzzlemate.app.study.loading import trial_settings
 from puzzlemate.app.study.visits import Visit
 from puzzlemate.errors import PuzzleMateError
 from puzzlemate.events import Event, Noted
-from puzzlemate.images import decode_image, image_size
+from puzzlemate.images import decode_image, image_size, small_jpeg
 from puzzlemate.media import Frame
 from puzzlemate.models import ChatMessage, ChatRequest, open_model
 from puzzlemate.settings import Settings

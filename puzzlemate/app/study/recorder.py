@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from puzzlemate.app.audience import small_jpeg
 from puzzlemate.app.live_session import LiveSession
 from puzzlemate.errors import UnavailableError
 from puzzlemate.events import Event, Level, StatusChanged, TurnStored
+from puzzlemate.images import small_jpeg
 from puzzlemate.media import SAMPLE_RATE, AudioChunk, Frame, to_pcm16
 from puzzlemate.store.recordings import Recordings
 from puzzlemate.store.study_records import ConsentChoices

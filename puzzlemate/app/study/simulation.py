@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from puzzlemate.app.closed_loop import Setup, lay_table
+from puzzlemate.app.measuring.closed_loop import Setup, lay_table
 from puzzlemate.app.opening import stored_puzzle
 from puzzlemate.app.study.loading import make_design, study_record, trial_settings
 from puzzlemate.app.study.visits import Visit, answer, visit_of

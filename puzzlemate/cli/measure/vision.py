@@ -22,14 +22,14 @@ def command(
     as_json: JsonLines = False,
 ) -> None:
     """The vision engine on rendered scenes: accuracy, speed against SIFT, and cost at 48 and 500 pieces."""
-    from puzzlemate.app import measure_vision
+    from puzzlemate.app.measuring import vision
     from puzzlemate.simulator import pictures
 
     images = [pictures.load(source) for source in picture or pictures.NAMES]
     rows = {
-        Part.ACCURACY: measure_vision.accuracy(images, scenes, seed),
-        Part.SPEED: measure_vision.speed(images, seed),
-        Part.SCALING: measure_vision.scaling(images[0], seed),
+        Part.ACCURACY: vision.accuracy(images, scenes, seed),
+        Part.SPEED: vision.speed(images, seed),
+        Part.SCALING: vision.scaling(images[0], seed),
     }
     for part in only or Part:
         for row in rows[part]:

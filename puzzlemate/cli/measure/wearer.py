@@ -18,7 +18,7 @@ def command(
     as_json: JsonLines = False,
 ) -> None:
     """Count the puzzles that the simulated wearer finishes on the local assistant's words alone."""
-    from puzzlemate.app.closed_loop import SETUPS, attempt, lay_table, setup_named
+    from puzzlemate.app.measuring.closed_loop import SETUPS, attempt, lay_table, setup_named
     from puzzlemate.assistants.local import LocalAssistant
     from puzzlemate.simulator import pictures
     from puzzlemate.simulator.camera import camera_named
