@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from scripts import web_pages
@@ -58,19 +59,28 @@ def _find_browser() -> None:
         print("No Chromium was found or could be fetched, so the browser tests will skip.", file=sys.stderr)
 
 
+def _check_python() -> None:
+    _python("-m", "ruff", "check", ".")
+    _python("-m", "ruff", "format", "--check", ".")
+    subprocess.run([str(_BIN / "lint-imports"), "--no-cache"], cwd=ROOT, check=True)
+    _python("-m", "mypy")
+
+
+def _check_frontend() -> None:
+    web_pages.install_packages()
+    for script in ("types:check", "lint", "typecheck", "test"):
+        web_pages.npm("run", script)
+
+
 def _test(pytest_arguments: list[str]) -> None:
     """With arguments, only pytest runs."""
     _set_up("dev")
     _find_browser()
     os.environ["PYTHON"] = _PYTHON
     if not pytest_arguments:
-        _python("-m", "ruff", "check", ".")
-        _python("-m", "ruff", "format", "--check", ".")
-        subprocess.run([str(_BIN / "lint-imports"), "--no-cache"], cwd=ROOT, check=True)
-        _python("-m", "mypy")
-        web_pages.install_packages()
-        for script in ("types:check", "lint", "typecheck", "test"):
-            web_pages.npm("run", script)
+        with ThreadPoolExecutor() as threads:
+            for checking in [threads.submit(_check_python), threads.submit(_check_frontend)]:
+                checking.result()
     for arguments in [pytest_arguments] if pytest_arguments else _PYTEST_RUNS:
         _python("-m", "pytest", *arguments)
 

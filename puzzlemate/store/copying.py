@@ -21,7 +21,7 @@ def copy_rows(source: Database, target: Database) -> None:
         for table in parents_first:
             rows = reading.execute(select(table), execution_options={"yield_per": _BATCH_ROWS})
             for batch in rows.mappings().partitions():
-                writing.execute(insert(table), batch)
+                writing.execute(insert(table), [dict(row) for row in batch])
         if not target.file:
             counter = func.pg_get_serial_sequence("events", "sequence")
             writing.execute(select(func.setval(counter, func.coalesce(func.max(tables.events.c.sequence), 1))))

@@ -100,7 +100,8 @@ class Participants:
         """An open one, if they have any."""
         theirs = select(sessions.c.id).join(trial_records).where(trial_records.c.participant_id == participant_id)
         with self._database.reading() as connection:
-            return connection.scalar(theirs.order_by(sessions.c.status == "ended", sessions.c.created_at.desc()))
+            newest = connection.scalar(theirs.order_by(sessions.c.status == "ended", sessions.c.created_at.desc()))
+        return None if newest is None else str(newest)
 
     def change(self, participant_id: str, **values: Any) -> None:
         self._update(participant_records, participant_id, values)
