@@ -9,8 +9,8 @@ from puzzlemate.app.live_session import LiveSession
 from puzzlemate.app.opening import keep_leases, open_session, session_age_s
 from puzzlemate.assistants import Assistant, make_assistant
 from puzzlemate.clock import RealClock
-from puzzlemate.errors import ConflictError, UnavailableError
-from puzzlemate.events import StatusChanged
+from puzzlemate.errors import BadInputError, ConflictError, UnavailableError
+from puzzlemate.events import Event, Noted, StatusChanged
 from puzzlemate.ids import new_id
 from puzzlemate.pipeline import TICK_S
 from puzzlemate.settings import Settings
@@ -97,10 +97,22 @@ class LiveSessions:
             record = await self.record(session_id)
             if record.kind != "live" or record.status != "ended":
                 raise ConflictError("Only a live session that has ended can be reopened.")
-            now_s = session_age_s(record)
-            reopened = StatusChanged(captured_s=now_s, produced_s=now_s, status="paused")
-            await self._store.log.save_event(session_id, new_id("e"), reopened)
+            await self.log_while_stopped(record, StatusChanged, status="paused")
         (await self.require(session_id)).session.undo_end()
+
+    async def add_note(self, session_id: str, text: str) -> None:
+        """An empty note marks a moment. Notes can also be added once a session is over."""
+        if live := await self.find(session_id):
+            live.session.journal.note("note", text, by="researcher")
+        elif text:
+            await self.log_while_stopped(await self.record(session_id), Noted, kind="note", text=text, by="researcher")
+        else:
+            raise BadInputError("The note is empty. Type something to keep.")
+
+    async def log_while_stopped(self, record: SessionRecord, make: Callable[..., Event], /, **fields: object) -> None:
+        """For a session that has no journal here."""
+        now_s = session_age_s(record)
+        await self._store.log.save_event(record.id, new_id("e"), make(captured_s=now_s, produced_s=now_s, **fields))
 
     async def until_stored(self, session_id: str) -> None:
         """Waits for the last rows of a session that is closing."""

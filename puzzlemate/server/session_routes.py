@@ -7,11 +7,6 @@ from typing import Annotated
 import segno
 from fastapi import APIRouter, Path, Query, Response
 
-from puzzlemate.app.opening import session_age_s
-from puzzlemate.app.service import Service
-from puzzlemate.errors import BadInputError
-from puzzlemate.events import Noted
-from puzzlemate.ids import new_id
 from puzzlemate.server.access import Reader, Researcher, TheService
 from puzzlemate.server.pictures import JpegResponse, Size, jpeg_response
 from puzzlemate.server.schemas import Control, DeviceLinkInfo, NewSession, SessionDetail
@@ -60,7 +55,7 @@ async def control_session(service: TheService, _: Researcher, session_id: str, c
     if control.action == "reopen":
         await service.sessions.reopen(session_id)
     elif control.action == "note":
-        await _add_note(service, session_id, control.text)
+        await service.sessions.add_note(session_id, control.text)
     else:
         session = (await service.sessions.require(session_id)).session
         actions: dict[str, Callable[[], None]] = {
@@ -90,15 +85,3 @@ def turn_frame(
     service: TheService, _: Reader, turn_id: str, position: Annotated[int, Path(ge=0, le=99)], size: Size = None
 ) -> Response:
     return jpeg_response(service.store.log.frame(turn_id, position).jpeg, size)
-
-
-async def _add_note(service: Service, session_id: str, text: str) -> None:
-    """An empty note marks a moment. Notes can also be added once a session is over."""
-    if live := await service.sessions.find(session_id):
-        live.session.journal.note("note", text, by="researcher")
-        return
-    if not text:
-        raise BadInputError("The note is empty. Type something to keep.")
-    now_s = session_age_s(await service.sessions.record(session_id))
-    note = Noted(captured_s=now_s, produced_s=now_s, kind="note", text=text, by="researcher")
-    await service.store.log.save_event(session_id, new_id("e"), note)

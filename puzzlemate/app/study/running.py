@@ -183,9 +183,9 @@ class RunningStudies:
             return
         if not await to_thread(self._store.sessions.claim, session_id, owner := new_id("ending")):
             raise ConflictError("This session runs in another process. End it there.")
-        now_s = session_age_s(record)
-        ended = StatusChanged(captured_s=now_s, produced_s=now_s, status="ended", reason=record.end_reason or reason)
-        await self._store.log.save_event(session_id, new_id("e"), ended)
+        await self._sessions.log_while_stopped(
+            record, StatusChanged, status="ended", reason=record.end_reason or reason
+        )
         await to_thread(self._store.sessions.release, session_id, owner)
 
 
