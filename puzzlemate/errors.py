@@ -23,3 +23,7 @@ class ConflictError(PuzzleMateError):
 
 class UnavailableError(PuzzleMateError):
     """A model, key, device, database or optional package is missing or out of reach."""
+
+
+class MissingKeyError(UnavailableError):
+    """The chosen model's provider has no key here. Unlike an outage, waiting cannot cure it."""

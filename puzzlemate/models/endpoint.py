@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from puzzlemate.errors import BadInputError, UnavailableError
+from puzzlemate.errors import BadInputError, MissingKeyError
 
 
 class _Provider(NamedTuple):
@@ -73,7 +73,7 @@ def find_endpoint(model: str | None, base_url: str | None) -> Endpoint:
         raise BadInputError(f"{model} needs its server's address. Give --base-url, such as http://127.0.0.1:8080/v1.")
     endpoint = Endpoint(name, model_id, _sdk_url(name, url.strip()), _key(provider))
     if endpoint.key is None and name != "compatible":
-        raise UnavailableError(
+        raise MissingKeyError(
             f"{model} needs a key. Set {endpoint.key_variable} in the environment or .env, or use --assistant local."
         )
     return endpoint

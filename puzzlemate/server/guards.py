@@ -24,6 +24,7 @@ _STATUS = {
     errors.TooLargeError: 413,
     errors.NotFoundError: 404,
     errors.ConflictError: 409,
+    errors.MissingKeyError: 409,
     errors.UnavailableError: 503,
 }
 

@@ -68,6 +68,7 @@ def test_a_missing_key_is_refused_before_a_session_exists(server):
     response = server.http.post(
         "/api/sessions", json={"puzzle_id": "p_reef", "assistant": "mllm", "model": "openai/gpt-5.2"}
     )
+    assert response.status_code == 409
     assert "OPENAI_API_KEY" in response.json()["detail"]
     assert server.get("/api/sessions") == before
 
