@@ -1,11 +1,39 @@
-"""Writing a file so that a crash leaves the old content or the new, never half."""
+"""Reading text that a person saved, and writing a file that must survive a crash."""
 
 import os
 import secrets
+import tomllib
 from pathlib import Path
+from typing import Any
+
+from puzzlemate.errors import BadInputError
+
+
+def read_text_file(path: Path, max_bytes: int = 1_000_000) -> str:
+    """Text as editors save it: UTF-8 with or without a BOM, UTF-16 with one, or Windows-1252; any line ends."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise BadInputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if len(data) > max_bytes:
+        raise BadInputError(f"{path} is over {max_bytes / 1e6:g} MB. Check that it is the right file.")
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text_file(path))
+    except tomllib.TOMLDecodeError as error:
+        raise BadInputError(f"{path} is not valid TOML: {error}. Mend that line.") from error
 
 
 def write_durably(path: Path, data: bytes, mode: int = 0o666) -> None:
+    """A crash leaves the old content or the new, never half."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
     try:

@@ -4,8 +4,7 @@ import secrets
 from pathlib import Path
 
 from puzzlemate.errors import BadInputError, UnavailableError
-from puzzlemate.files import write_durably
-from puzzlemate.settings import read_text_file
+from puzzlemate.files import read_text_file, write_durably
 
 _MIN_LENGTH = 16
 

@@ -9,9 +9,9 @@ from typing import BinaryIO, TypeVar
 import filelock
 from pydantic import BaseModel, ValidationError
 
-from puzzlemate.errors import BadInputError, ConflictError
+from puzzlemate.errors import BadInputError, ConflictError, explain
+from puzzlemate.files import read_text_file
 from puzzlemate.ids import new_id
-from puzzlemate.settings import explain, read_text_file
 
 _M = TypeVar("_M", bound=BaseModel)
 

@@ -18,9 +18,8 @@ from puzzlemate.bench.files import as_line, explained, locked, open_log, read_js
 from puzzlemate.bench.runs import INFO_FILE, REPLIES_FILE, Question, Record, RunInfo
 from puzzlemate.bench.suite import Episode, Options, Suite
 from puzzlemate.bench.suites import suite_for
-from puzzlemate.errors import BadInputError, ConflictError, PuzzleMateError, UnavailableError
+from puzzlemate.errors import BadInputError, ConflictError, PuzzleMateError, UnavailableError, explain
 from puzzlemate.models import ChatRequest, ChatResult, Model, capabilities_of, open_model
-from puzzlemate.settings import explain
 from puzzlemate.settings.answering import AssistantSettings
 
 MAX_CONCURRENCY = 256

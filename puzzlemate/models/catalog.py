@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
-from puzzlemate.errors import BadInputError
+from puzzlemate.errors import BadInputError, explain
 from puzzlemate.events import TokenUse
+from puzzlemate.files import read_toml
 from puzzlemate.resources import CONFIGS_DIR
-from puzzlemate.settings import explain, read_toml
 from puzzlemate.settings.answering import Effort
 from puzzlemate.settings.section import Section
 

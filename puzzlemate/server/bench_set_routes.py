@@ -15,7 +15,7 @@ from puzzlemate.bench.seven import capture, checking, local
 from puzzlemate.bench.seven.dataset import ITEMS_FILE, ItemSet, SetInfo
 from puzzlemate.bench.seven.items import TASKS, Item, say
 from puzzlemate.bench.seven.scoring import truth_in_words
-from puzzlemate.errors import BadInputError, ConflictError
+from puzzlemate.errors import BadInputError, ConflictError, explain
 from puzzlemate.ids import new_id
 from puzzlemate.images import decode_image, encode_jpeg, read_image, shrink
 from puzzlemate.media import Grid, Puzzle
@@ -33,7 +33,6 @@ from puzzlemate.server.bench_schemas import (
 )
 from puzzlemate.server.pictures import JpegResponse, Size
 from puzzlemate.server.schemas import Name
-from puzzlemate.settings import explain
 
 router = APIRouter(prefix="/api/bench")
 

@@ -2,7 +2,6 @@
 
 import io
 import os
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,13 +11,12 @@ from dotenv import load_dotenv
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
-from puzzlemate.errors import BadInputError
+from puzzlemate.errors import BadInputError, explain
+from puzzlemate.files import read_text_file, read_toml
 from puzzlemate.resources import CONFIGS_DIR
 from puzzlemate.settings.answering import AssistantSettings
 from puzzlemate.settings.service import FrameSettings, PipelineSettings, ServerSettings, StoreSettings
 from puzzlemate.settings.speech import ListeningSettings, SpeechSettings
-
-_MAX_CONFIG_BYTES = 1_000_000
 
 
 class Settings(BaseSettings):
@@ -56,36 +54,6 @@ def load_settings(config: Path | None = None, flags: Mapping[str, Any] | None = 
     _refuse_unknown_sections()
     from_file = read_toml(_find_config(config)) if config else {}
     return _validate(_merge(_merge(from_file, environment), flags or {}))
-
-
-def read_text_file(path: Path, max_bytes: int = _MAX_CONFIG_BYTES) -> str:
-    """Text as editors save it: UTF-8 with or without a BOM, UTF-16 with one, or Windows-1252; any line ends."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(max_bytes + 1)
-    except OSError as error:
-        raise BadInputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    if len(data) > max_bytes:
-        raise BadInputError(f"{path} is over {max_bytes / 1e6:g} MB. Check that it is the right file.")
-    try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text_file(path))
-    except tomllib.TOMLDecodeError as error:
-        raise BadInputError(f"{path} is not valid TOML: {error}. Mend that line.") from error
-
-
-def explain(error: ValidationError) -> str:
-    """The first mistake on one line, without its value, which could be a secret."""
-    first = error.errors(include_input=False)[0]
-    problem = "no such name; check its spelling" if first["type"] == "extra_forbidden" else first["msg"]
-    return f"{'.'.join(map(str, first['loc']))}: {problem.removeprefix('Value error, ')}".removeprefix(": ")
 
 
 def _load_env_file(path: Path) -> None:

@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from puzzlemate.errors import BadInputError, TooLargeError
+from puzzlemate.errors import BadInputError, TooLargeError, explain
+from puzzlemate.files import read_text_file
 from puzzlemate.media import SAMPLE_RATE, AudioChunk, Samples
-from puzzlemate.settings import explain, read_text_file
 from puzzlemate.settings.speech import ListeningSettings
 from puzzlemate.speech.hearing import Closed, Heard, Thanked, Woke
 from puzzlemate.speech.listener import Listener

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from puzzlemate.errors import BadInputError
+from puzzlemate.files import read_text_file
 from puzzlemate.media import Samples, Speech
-from puzzlemate.settings import read_text_file
 from puzzlemate.speech.cache import voice_files
 from puzzlemate.speech.onnx import default_threads, open_session
 

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, StringConstraints, ValidationError, field_validator, model_validator
 
 from puzzlemate.errors import BadInputError
+from puzzlemate.files import read_toml
 from puzzlemate.media import Grid
-from puzzlemate.settings import read_toml
 from puzzlemate.settings.answering import AssistantName
 from puzzlemate.study.forms import FormItem, Key, Questionnaire, Words, Written, require_unique
 from puzzlemate.study.instruments import INSTRUMENTS
