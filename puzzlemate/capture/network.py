@@ -17,9 +17,9 @@ from puzzlemate.capture.device_clock import DeviceClock
 from puzzlemate.capture.frames import encode_frame
 from puzzlemate.capture.sink import Sink, Symptoms
 from puzzlemate.capture.sound import Resampler
-from puzzlemate.capture.video_file import upright
 from puzzlemate.errors import UnavailableError
 from puzzlemate.media import Frame
+from puzzlemate.video import upright
 
 SCHEMES = ("rtsp", "rtsps", "rtmp", "rtmps", "http", "https", "udp", "srt")
 UDP_OPTIONS = {

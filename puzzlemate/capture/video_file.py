@@ -3,25 +3,21 @@
 import logging
 import re
 from collections.abc import Generator, Iterator
-from fractions import Fraction
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import av
-import cv2
-import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
 
 from puzzlemate.capture.frames import FRAME_PERIOD_S, Thinner, encode_frame
 from puzzlemate.capture.sound import Resampler
 from puzzlemate.errors import BadInputError
-from puzzlemate.media import AudioChunk, Frame, Image
+from puzzlemate.media import AudioChunk, Frame
+from puzzlemate.video import open_media, upright
 
 _log = logging.getLogger(__name__)
 
-_TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
-"""FFmpeg would draw these text files as video."""
 _GOPRO_NAME = re.compile(r"(?:GOPR|(?P<kind>G[A-Z])(?P<chapter>\d\d))(?P<id>\d{4})\.MP4", re.IGNORECASE)
 
 
@@ -69,27 +65,6 @@ class SoundFile:
 
     def sounds(self) -> Generator[AudioChunk, None, None]:
         return _sounds([(self._path, 0.0)])
-
-
-def open_media(path: Path) -> InputContainer:
-    """A playlist cannot lead to the network."""
-    unreadable = BadInputError(f"{path} is not a readable video or sound file, or is cut short. Copy it again.")
-    try:
-        container = av.open(f"file:{path}", container_options={"protocol_whitelist": "file"}, metadata_errors="replace")
-    except av.FFmpegError as error:
-        raise unreadable from error
-    if container.format.name in _TEXT_FORMATS:
-        container.close()
-        raise unreadable
-    return container
-
-
-def upright(frame: av.VideoFrame, aspect: Fraction | None) -> Image:
-    """As a player shows it: with square pixels, and turned by the rotation tag."""
-    image = cast(Image, frame.to_ndarray(format="bgr24"))
-    if aspect and aspect != 1 and 1 / 3 < aspect < 3:
-        image = cast(Image, cv2.resize(image, None, fx=max(float(aspect), 1), fy=max(1 / float(aspect), 1)))
-    return np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
 
 
 def chapters_from(first: Path) -> list[Path]:

@@ -65,7 +65,7 @@ class Clip:
 
 def sample(path: Path, samplings: Sequence[Sampling]) -> dict[Sampling, list[Still]]:
     """A damaged video is an error: a model shown part of it would be marked on what it never saw."""
-    from puzzlemate.capture.video_file import upright
+    from puzzlemate.video import upright
 
     times_s = _frame_times(path)
     stamps, seconds = list(times_s), list(times_s.values())
@@ -127,7 +127,7 @@ def _duration_s(stream: "VideoStream") -> float:
 def _opened(path: Path) -> Iterator[tuple["InputContainer", "VideoStream"]]:
     import av
 
-    from puzzlemate.capture.video_file import open_media
+    from puzzlemate.video import open_media
 
     with open_media(path) as container:
         if not container.streams.video:
