@@ -26,6 +26,10 @@ def _core() -> Array:
 
 
 _CORE = _core()
+_SHADINGS = np.linalg.qr(np.polynomial.polynomial.polyvander2d(*np.argwhere(_CORE).T / _PX, (2, 2)))[0].astype(
+    np.float32
+)
+"""An orthonormal basis of the smooth ways in which light can vary across a core."""
 _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
 
@@ -40,7 +44,7 @@ class Reading:
     """Showing table around something small, such as a label or a crumb."""
     in_view: Array
     likeness: Array
-    """The correlation of each cell's detail with the reference's."""
+    """The correlation of each cell's detail with the reference's, forgiving a shadow or glare across it."""
     plain: Array
     colours: ColourMap
     """From the photo to the reference, under the light in which the table has the colour `table`."""
@@ -76,6 +80,7 @@ def read_cells(photo: Photo, reference: Reference, plane: Plane) -> Reading | No
             break
     partly_bare = (np.linalg.norm(seen - as_table, axis=2) < 0.13 * (seen[..., 0] + 25)).mean(1) > 0.45
     colours = ColourMap.fit(evenly_lit, originals)
+    likeness = np.maximum(likeness, _correlation(_unshaded(seen), _unshaded(original)))
     return Reading(plane, pictured, bare, partly_bare, in_view, likeness, plain, colours, table)
 
 
@@ -120,6 +125,10 @@ def _spread(flags: Array, reference: Reference) -> Array:
 
 def _centred(cores: Array) -> Array:
     return np.asarray(cores - np.einsum("cpk->ck", cores)[:, None] / cores.shape[1])
+
+
+def _unshaded(cores: Array) -> Array:
+    return np.asarray(cores - _SHADINGS @ (_SHADINGS.T @ cores))
 
 
 def _dot(first: Array, second: Array) -> Array:

@@ -29,6 +29,12 @@ class Layer:
     def at(self, points: Array) -> Array:
         return sample(self.image, points.astype(np.float32, copy=False) * self._scale + self._shift)
 
+    def grid(self, origin: Array, step: float, size: tuple[int, int]) -> Array:
+        """Values at `size` columns and rows of evenly spaced points."""
+        to_pixels = np.column_stack([np.diag(self._scale * step), origin * self._scale + self._shift])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(self.image, to_pixels, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
     def under(self, poses: Array, points: Array) -> Array:
         """Values at N x 2 points under each of K affine poses: K x N, with the image's channels."""
         to_pixels = poses * self._scale[:, None]

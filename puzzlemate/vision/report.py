@@ -47,12 +47,23 @@ def with_roles(pieces: Sequence[Piece], board: Board | None) -> tuple[Piece, ...
     return tuple(result)
 
 
+def slot_priors(reference: Reference, reading: Reading | None) -> Array:
+    """The odds on each slot as a loose piece's home, before the piece is looked at."""
+    return np.ones(reference.lattice.pieces) if reading is None else np.where(reading.pictured, _DUPLICATE_ODDS, 1.0)
+
+
+def turns_needed(match: Match, reading: Reading | None) -> Array:
+    """Under each pose: the clockwise radians that line the thing up with the board, or else with the photo."""
+    linears = match.cutout.linear_under(match.poses)
+    if reading is not None:
+        linears = linears @ np.linalg.inv(reading.plane.jacobian(match.cutout.blob.centroid))
+    return turn_of(linears)
+
+
 def _chances(scene: Scene, reference: Reference) -> list[Array]:
     slots = [reference.slot_index(match.poses[:, :, 2]) for match in scene.matches]
     odds = [match.log_odds for match in scene.matches]
-    priors = np.ones(reference.lattice.pieces)
-    if scene.reading is not None:
-        priors[scene.reading.pictured] = _DUPLICATE_ODDS
+    priors = slot_priors(reference, scene.reading)
     if reference.grid:
         return joint_chances(slots, odds, priors)
     return [joint_chances([own], [own_odds], priors)[0] for own, own_odds in zip(slots, odds, strict=True)]
@@ -67,10 +78,7 @@ def _piece(match: Match, chances: Array, reference: Reference, reading: Reading 
     colours = main_colours(match.colours[cutout.mask > 0][::3])
     if chances.sum() < _MATCHES_NOTHING:
         return Piece(xy, box, None, None, None, 0.0, "foreign", colours)
-    linears = cutout.linear_under(match.poses)
-    if reading is not None:
-        linears = linears @ np.linalg.inv(reading.plane.jacobian(cutout.blob.centroid))
-    turns, places, best = turn_of(linears), match.poses[:, :, 2], int(chances.argmax())
+    turns, places, best = turns_needed(match, reading), match.poses[:, :, 2], int(chances.argmax())
     slots = reference.slot_index(places)
     same_place = slots == slots[best] if reference.grid else np.linalg.norm(places - places[best], axis=1) < 0.3
     confidence = float(chances[same_place & (np.cos(turns - turns[best]) > math.cos(_SAME_TURN))].sum())

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 
 from puzzlemate.vision import registration, sizing, survey
@@ -18,6 +19,9 @@ from puzzlemate.vision.plane import Plane
 from puzzlemate.vision.reference import Reference
 from puzzlemate.vision.seating import is_at_home, seated_pieces
 from puzzlemate.vision.teaching import self_taught
+
+_JOINED_WITHIN = 0.4
+"""In piece sides; generous, since it is judged from one piece's own tilt and size."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +45,8 @@ def search(photo: Photo, matcher: Matcher, expected: Iterable[Plane] = ()) -> Sc
         return _beside(photo, matcher, reading)
     hands = find_hands(photo, np.median(photo.image[:: photo.height // 40 + 1, :: photo.width // 40 + 1], (0, 1)))
     identifier, probes = _without_board(photo, matcher, [hand.outline for hand in hands])
-    reading = best_board(photo, reference, _slower_guesses(photo, reference, identifier))
+    if not _all_lie_apart(reference, probes):
+        reading = best_board(photo, reference, _slower_guesses(photo, reference, identifier))
     if reading is not None:
         return _beside(photo, matcher, reading)
     if identifier is None:
@@ -90,10 +95,10 @@ def best_board(photo: Photo, reference: Reference, guesses: Iterable[Plane]) -> 
 
 
 def _is_board(reference: Reference, reading: Reading) -> bool:
-    """One piece is no board, nor are loose pieces that happen to lie in order."""
-    placed = reading.pictured.reshape(reference.lattice)
-    joined = (placed[1:] & placed[:-1]).any() or (placed[:, 1:] & placed[:, :-1]).any()
-    fewest = (2 if joined else 3) if reference.grid else 0.3 * reference.lattice.pieces
+    """One piece is no board. Nor are two that meet at neither a side nor a corner: they may lie so by chance."""
+    placed = reading.pictured.reshape(reference.lattice).astype(np.uint8)
+    patches = cv2.connectedComponents(placed, connectivity=8)[0] - 1
+    fewest = (2 if patches == 1 else 3) if reference.grid else 0.3 * reference.lattice.pieces
     telling = np.sort(reading.likeness[reading.pictured])[::-1]
     return bool(len(telling) >= fewest and telling[0] > 0.8 and telling[max(1, len(telling) // 3)] > 0.72)
 
@@ -114,6 +119,20 @@ def _without_board(photo: Photo, matcher: Matcher, hands: list[Array]) -> tuple[
         if sum(chances) > min(2.5, 0.45 * len(probes)):
             break
     return best
+
+
+def _all_lie_apart(reference: Reference, matches: list[Match]) -> bool:
+    """Every piece of the puzzle has been found, and no two lie as they would if joined, so there can be no board."""
+    clear = [match for match in matches if match.is_clear]
+    homes = np.array([match.poses[0, :, 2] for match in clear]).reshape(-1, 2)
+    if reference.grid is None or len(set(reference.slot_index(homes))) < reference.grid.pieces:
+        return False
+    centres = np.array([match.cutout.to_photo[:, 2] for match in clear])
+    for match, centre, home in zip(clear, centres, homes, strict=True):
+        if_joined = home + (centres - centre) @ match.cutout.linear_under(match.poses[0]).T
+        if (np.linalg.norm(if_joined - homes, axis=1) < _JOINED_WITHIN).sum() > 1:
+            return False
+    return True
 
 
 def _slower_guesses(photo: Photo, reference: Reference, identifier: Identifier | None) -> Iterator[Plane]:

@@ -6,19 +6,24 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from puzzlemate.vision.arrays import Array, masked_blur, pixel_grid, rotations, sample
 from puzzlemate.vision.colour import tint
 from puzzlemate.vision.cutout import PX
-from puzzlemate.vision.reference import Reference
+from puzzlemate.vision.reference import Layer, Reference
 
 STEPS = 10
 """Samples to a side."""
 _SIGMA = 0.55
-_DISC = (pixel_grid(15, 15).reshape(-1, 2) - 7) / STEPS
-_DISC = _DISC[np.hypot(*_DISC.T) < 0.73]
+_RADIUS = 7
+_SQUARE = (pixel_grid(2 * _RADIUS + 1, 2 * _RADIUS + 1) - _RADIUS) / STEPS
+_IN_DISC = np.linalg.norm(_SQUARE, axis=2) < 0.73
+_DISC = _SQUARE[_IN_DISC]
 _OFFSETS = _DISC[np.hypot(*_DISC.T) < 0.37]
 """Real pieces are not cut on the grid's lines, so their centres stray from their cells'."""
+_SAMPLE_STRIDE, _PLACE_STRIDE = 5, 7
+"""In a search of the whole picture: how many points of the fine grid part a disc's samples, and the discs."""
 _CHUNK = 6000
 
 
@@ -34,33 +39,45 @@ class Bank:
     squares: Array
 
     @classmethod
-    def at(cls, reference: Reference, places: Array, size: float) -> Self:
-        points = places.astype(np.float32)[:, None] + _DISC * np.float32(size)
-        layer = reference.layer(2 * STEPS / 1.07 ** round(math.log(size, 1.07)), 2.1 * _SIGMA)
-        chunks = [layer.at(points[start : start + _CHUNK]) for start in range(0, len(points), _CHUNK)]
-        colours = np.ascontiguousarray(np.concatenate(chunks).transpose(2, 1, 0))
-        means = colours.mean(1, keepdims=True)
-        colours -= means
-        return cls(places, size, colours, means, np.einsum("cdp,cdp->dp", colours, colours))
-
-    @classmethod
     def on_lattice(cls, reference: Reference) -> Self:
         """Places run slot by slot."""
-        return cls.at(reference, (reference.centres[:, None] + _OFFSETS).reshape(-1, 2), 1.0)
+        places = (reference.centres[:, None] + _OFFSETS).reshape(-1, 2)
+        points, layer = places.astype(np.float32)[:, None] + _DISC, _layer(reference, 1.0)
+        chunks = [layer.at(points[start : start + _CHUNK]) for start in range(0, len(points), _CHUNK)]
+        return cls._of(places, 1.0, np.concatenate(chunks).transpose(2, 1, 0))
 
     @classmethod
     def everywhere(cls, reference: Reference, size: float) -> Iterator[Self]:
-        step = 1.4 * size / STEPS
+        """Band by band. Discs overlap many times over, so all are cut from one fine grid of samples."""
+        fine_step = size / STEPS / _SAMPLE_STRIDE
+        step, reach = _PLACE_STRIDE * fine_step, _RADIUS * _SAMPLE_STRIDE
         x, y = (
             np.arange(min(0.3 * size, length / 2), max(length - 0.3 * size, length / 2 + step), step)
             for length in reference.extent
         )
-        places = np.stack(np.meshgrid(x, y), -1).reshape(-1, 2)
-        for start in range(0, len(places), _CHUNK):
-            yield cls.at(reference, places[start : start + _CHUNK], size)
+        width, height = (_PLACE_STRIDE * (len(axis) - 1) + 2 * reach + 1 for axis in (x, y))
+        fine = _layer(reference, size).grid(np.array([x[0], y[0]]) - reach * fine_step, fine_step, (width, height))
+        squares = sliding_window_view(np.ascontiguousarray(fine.transpose(2, 0, 1)), (2 * reach + 1,) * 2, (1, 2))
+        squares = squares[:, ::_PLACE_STRIDE, ::_PLACE_STRIDE, ::_SAMPLE_STRIDE, ::_SAMPLE_STRIDE]
+        places, rows = np.stack(np.meshgrid(x, y), -1), max(1, _CHUNK // len(x))
+        for top in range(0, len(y), rows):
+            band = squares[:, top : top + rows]
+            discs = np.stack([band[..., down, across] for down, across in np.argwhere(_IN_DISC)], 1)
+            yield cls._of(places[top : top + rows].reshape(-1, 2), size, discs.reshape(3, len(_DISC), -1))
+
+    @classmethod
+    def _of(cls, places: Array, size: float, discs: Array) -> Self:
+        colours = np.ascontiguousarray(discs)
+        means = colours.mean(1, keepdims=True)
+        colours -= means
+        return cls(places, size, colours, means, np.einsum("cdp,cdp->dp", colours, colours))
 
     def poses(self, places: Array, turns: Array) -> Array:
         return np.concatenate([rotations(turns) * self.size, self.places[places][..., None]], -1)
+
+
+def _layer(reference: Reference, size: float) -> Layer:
+    return reference.layer(2 * STEPS / 1.07 ** round(math.log(size, 1.07)), 2.1 * _SIGMA)
 
 
 class Template:

@@ -23,6 +23,7 @@ class Setup:
 
 
 SETUPS = {
+    "4-begun": Setup(Grid(2, 2), 2),
     "6-begun": Setup(Grid(2, 3), 4),
     "6-unbegun": Setup(Grid(2, 3), 6),
     "48": Setup(Grid(6, 8), 10),

@@ -11,7 +11,7 @@ from puzzlemate.cli.options import JsonLines, progress
 
 def command(
     puzzles: Annotated[int, typer.Option(min=1, max=10_000, help="How many of each set-up.")] = 12,
-    setup: Annotated[list[str] | None, typer.Option(help="6-begun, 6-unbegun or 48; all by default.")] = None,
+    setup: Annotated[list[str] | None, typer.Option(help="4-begun, 6-begun, 6-unbegun or 48; all by default.")] = None,
     picture: Annotated[list[Path] | None, typer.Option(help="A file or a demo picture; the six by default.")] = None,
     camera: Annotated[str, typer.Option(help="aria, gopro, far or phone.")] = "aria",
     seed: Annotated[int, typer.Option(min=0, help="Of the first puzzle.")] = 0,
