@@ -10,13 +10,14 @@ from puzzlemate.guidance.pieces import PieceNames
 from puzzlemate.guidance.questions import Question
 from puzzlemate.guidance.scene import Scene
 from puzzlemate.guidance.tracking import filled_so_far
-from puzzlemate.guidance.wording import MAX_TOKENS, first_page, fits, join
+from puzzlemate.guidance.wording import MAX_TOKENS, SAY_NEXT, first_page, fits, join
 from puzzlemate.media import Attention, Slot
 from puzzlemate.vision.state import Piece, PuzzleState
 
 _CAN_DO = "Ask what to do next, where a piece goes, which way to turn it, how far you are, or if anything is wrong."
 _FIXED = {
-    Intent.HELP: (join("I help with the jigsaw.", _CAN_DO), _CAN_DO),
+    Intent.HELP: (join("I help with the jigsaw.", _CAN_DO), _CAN_DO, "Ask what to do next, or where a piece goes."),
+    Intent.CLOCKWISE: ("Clockwise, the far side of the piece moves to your right. Counterclockwise, to your left.",),
     Intent.OTHER: (join("I can't help with that.", _CAN_DO), "I can only help with the jigsaw."),
     Intent.GREETING: ("I am listening. Ask me what to do next, or where a piece goes.", "I am listening."),
     Intent.COURTESY: ("You are welcome.",),
@@ -83,7 +84,9 @@ def describe_gap(state: PuzzleState, slot: Slot) -> str:
 
 
 def _continues(question: Question, notes: Notes) -> bool:
-    return question.intent is Intent.GO_ON and bool(notes.unsaid)
+    """Told to say next, many say "what's next" instead, and must not get the first half over again."""
+    loosely = question.intent is Intent.NEXT_STEP and notes.said.endswith(SAY_NEXT) and not question.says("piece|one")
+    return bool(notes.unsaid) and (question.intent is Intent.GO_ON or (loosely and not question.topic.narrows))
 
 
 def _check(question: Question, scene: Scene, notes: Notes) -> Draft:

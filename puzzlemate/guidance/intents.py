@@ -34,6 +34,8 @@ class Intent(Enum):
     """Whether the last step came out right."""
     REPEAT = auto()
     HELP = auto()
+    CLOCKWISE = auto()
+    """What the word means."""
     GREETING = auto()
     COURTESY = auto()
     WAIT = auto()

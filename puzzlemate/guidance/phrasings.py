@@ -68,22 +68,24 @@ _WHOLE = {
         r"(?:i am )?ready(?: for the next~1)?",
     ),
     Intent.DONE: (
-        rf"(?:(?:i am|all|{_THIS} is|we are) )?(?:done|finished)(?: {_THIS}| with {_THIS})?",
+        rf"(?:i think )?(?:(?:i am|i have|all|{_THIS} is|we are) )?(?:done|finished)(?: {_THIS}| with {_THIS})?",
         rf"(?:i )?(?:have )?(?:did|done|placed|got|put) {_THIS}(?: in| there| down)?|placed",
         rf"{_THIS} (?:is in|is in place|is placed|fits|fitted|worked|works|went in)",
     ),
     Intent.SKIP: (
         r"(?:an)?other(?: one| piece)?|(?:a )?different (?:one|piece)|something else",
-        rf"not {_THIS}|(?:i )?(?:can|do) not (?:find|see) {_PIECE}",
+        rf"not {_THIS}|(?:i )?(?:can|do) not (?:find|see) (?:{_PIECE}|(?:an?|any)~2 (?:pieces?|ones?))",
         rf"{_THIS} (?:does|did|will|is) not (?:fit|work|go)(?:t?ing)?(?: in| there)?",
     ),
     Intent.REPEAT: (
         r"again|what|what do you mean|huh|sorry|sorry what|pardon(?: me)?|excuse me|come again|once more|one more time",
+        r"(?:more )?slow(?:er|ly| down)|i am confused",
     ),
     Intent.HELP: (r"help|(?:what are my )?options|commands|instructions|what do you know|(?:who|what) are you",),
     Intent.HINT: (r"(?:a |another |any )?(?:\w+ )?hint|help me(?: out)?|i need~1 help|i am~1 (?:stuck|lost)",),
     Intent.WHERE: (
-        rf"where(?: to| exactly| again)?|where {_THIS}|which {_GAP}|(?:which|what) (?:row|column)",
+        rf"where(?: to| exactly| again)?|where {_THIS}|which {_GAP}|(?:which|what) (?:row|column)|top or bottom",
+        r"what am i holding",
         r"(?:(?:what|how) about )?(?:this|(?:this|that|the \w+) (?:one|piece))(?: here)?|(?:what|how) about that",
     ),
     Intent.TURN: (
@@ -91,7 +93,7 @@ _WHOLE = {
         r"(?:counter ?|anti ?)?clockwise or .*|left or right",
     ),
     Intent.UPRIGHT: (r"like (?:this|that|so)|this way(?: round| around| up)?|right way (?:round|around|up)",),
-    Intent.CHECK: (rf"(?:what|how) about now|how is (?:that|this)|correct|check(?: {_THIS})?",),
+    Intent.CHECK: (rf"(?:what|how) about now|how is (?:that|this)|correct|check(?: {_THIS})?|(?:is {_THIS} )?better",),
     Intent.FIT: (r"here|(?:what|how) about (?:here|there)|fit",),
     Intent.WHICH_ONE: (
         r"which(?: one| piece)?(?: again| (?:is|was) (?:that|it))?",
@@ -114,9 +116,11 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
     (
         Intent.REPEAT,
         r"repeat|(?:say|tell me|hear)(?: that| it| this)? (?:again|once more)|one more time",
-        r"what (?:did )?you (?:just )?(?:say|said|tell me)|i missed that|what was (?:that|the last)",
+        r"what (?:did )?you (?:just )?(?:say|said|tell me)|i missed that|what was (?:that|the last|the previous)",
+        r"(?:say|speak|talk)~2 (?:slower|slowly)",
         r"(?:did|could|can|do) not(?: quite)? (?:hear|catch|get that|understand)",
     ),
+    (Intent.CLOCKWISE, r"(?:which way is|what is|what does|mean by) (?:counter ?|anti ?)?clockwise(?: mean| again)?$"),
     (
         Intent.HELP,
         r"what (?:else )?(?:can|do) you (?:do|help|answer)|what~4 (?:can|could|should|may) i (?:ask|say)",
@@ -124,7 +128,7 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
     ),
     (
         Intent.WHICH_ONE,
-        r"(?:which|what) (?:one|piece) (?:do|did) you (?:mean|say)",
+        r"(?:which|what) (?:one|piece) (?:(?:do|did) you (?:mean|say)|(?:are|were) you talking about)",
         rf"what colou?r (?:is|was) {_PIECE}|what does {_PIECE} look like|describe {_PIECE}",
     ),
     (
@@ -137,6 +141,7 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
         r"(?:what|which|the|right|correct|best|in) (?:order|sequence)|(?:order|arrange|sequence) (?:these|them|the)",
         r"step by step|(?:a|the|your) plan|(?:walk|talk|guide|take) me through|(?:all|list|are) the steps",
         r"left to right|one by one|first~4 (?:second|then|last)|(?:order|sequence)(?: of| for|$)",
+        rf"where do (?:all )?the (?:rest|others|(?:remaining |other |loose )?pieces|other ones) {_GOES}$",
     ),
     (Intent.HOW_SURE, r"(?:are|how) (?:you )?(?:sure|certain|confident)(?: are you)?(?: about \w+)?$"),
     (
@@ -149,7 +154,7 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
         rf"(?:these|those|they|two)~2 {_GOES}~1 (?:together|each other)",
         rf"(?:{_GOES} (?:next to|beside|with|onto)|(?:joins?|connects?)(?: to)?) (?:this|that)(?: piece| one)?$",
     ),
-    (Intent.WHERE, rf"is {_THIS} an? (?:duplicate|spare|copy|extra)"),
+    (Intent.WHERE, rf"is {_THIS} an? (?:duplicate|spare|copy|extra)|why~2 not {_PIECE} {_GOES}"),
     (
         Intent.SPARES,
         r"duplicates?|spares?|extra pieces?|extras|foreign|stray|copies|same piece twice",
@@ -167,6 +172,7 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
         r"(?:is this|is that|is it|(?:this|that|it) is|have|got|holding|pick|picked|take|took)(?: piece| one| up)? "
         r"the (?:right|correct|wrong) (?:piece|one)",
         rf"is {_THIS} (?:the one|the piece|it)(?: you \w+)?$|you mean (?:this|that)|{_THIS} be the (?:one|piece)$",
+        r"(?:should|do|shall) i (?:take|pick|pick up|grab) (?:this|that)(?: piece| one)?$",
     ),
     (
         Intent.MISTAKES,
@@ -174,6 +180,7 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
         r"(?:any\w*|some\w*|what|which|pieces|a piece)~6 (?:wrong\w*|incorrect\w*|not right|off|amiss|upside down)",
         rf"(?:everything|all|puzzle|board|pieces)~4 (?<!the )(?<!top )(?<!bottom ){_FINE}(?: so far| now)?$",
         rf"(?:everything|all|pieces)~3 in (?:the|their|its) {_FINE} {_GAP}|everything~2 where",
+        rf"^{_THIS} (?:(?:is|looks|seems) wrong|(?:does not (?:look|seem)|is not) {_FINE})$",
         rf"{_FINE} so far|check (?:my|the) (?:work|puzzle|board)|(?:go|gone|went) wrong|(?:need|needs) (?:to )?fix\w*",
     ),
     (
@@ -220,8 +227,9 @@ _ANYWHERE: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
     (
         Intent.SHAPE,
         rf"(?:is {_PIECE}|{_THIS} is)(?: \w+)? (?:an? |one of the |part of the |on the ){_SHAPE}|is {_THIS} {_SHAPE}",
-        r"(?:kind|type|sort) of piece|have (?:an? |any )?(?:flat|straight)",
+        r"(?:kind|type|sort) of piece|what shape is (?:this|that|it)|have (?:an? |any )?(?:flat|straight)",
     ),
+    (Intent.WHERE, rf"{_ASK} {_PIECE}~6 (?:top|bottom|left|right|middle|here)~1 or (?!not)\w+"),
     (Intent.FIT, rf"is (?:this|that|here) (?:where|the {_FINE} {_GAP} for)|{_ASK} {_PIECE} fit if"),
     (Intent.FIND, r"(?:where is|find|which is|what is|show me) (?:the|a)~2 (?:piece|one) (?:that|which|for|to)"),
     (

@@ -20,6 +20,7 @@ _ASKS = (
     r"i (?:did|could|can|do) not (?:hear|catch|understand|get|know|figure out))\b"
     r"|\b(?:what|where|which|how)(?: \w+){0,2} (?:does|do|should|is|are|next|now)\b"
     r"|\b(?:can|could) you\b|\b(?:does|is|will) (?:this|it|that)\b|\b(?:goes|go) where$|which way$"
+    r"|^why (?:does|is|will|can) not\b|\b(?:now|then) what$"
 )
 _TO_ONESELF = (
     r"^(?:maybe|perhaps|probably|i (?:think|guess|wonder|thought|bet|suppose|know|see)|let me|lets (?:see|try)|"

@@ -43,7 +43,8 @@ def next_step(question: Question, scene: Scene, notes: Notes) -> Draft:
     moving_on = question.intent in (Intent.GO_ON, Intent.SKIP) or on_their_word or notes.tellings >= _MAX_TELLINGS
     if moving_on and (others := [piece for piece in pieces if piece is not last]):
         notes = replace(notes, passed=(*notes.passed, last)[1 - len(pieces) :])
-        opening = "That gap is still open." if done is False and question.intent is not Intent.SKIP else ""
+        still_open = "That gap is still open." if done is False else ""
+        opening = "Try another." if question.intent is Intent.SKIP else still_open
         return give(scene, notes, planner.easiest(scene, others, notes.passed), opening)
     opening = "It is the only step I see." if question.intent is Intent.SKIP else "Not in yet."
     return give(scene, notes, last, opening)

@@ -54,6 +54,8 @@ def piece_meant(question: Question, scene: Scene, notes: Notes) -> Piece | None:
     )
     if question.intent is Intent.UPRIGHT and question.says("like this") and notes.focus:
         focus = scene.find_again(notes.focus)
+    if question.says("(?:the other|another) (?:one|piece)") and notes.focus:
+        pieces = [piece for piece in pieces if piece is not scene.find_again(notes.focus)] or pieces
     centre = (scene.state.size[0] / 2, scene.state.size[1] / 2)
 
     def rank(piece: Piece) -> tuple[bool, bool, bool, float]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from puzzlemate.tokens import count_tokens, cut_to_tokens
 
 MAX_TOKENS = 35
-_GO_ON = "Say next."
+SAY_NEXT = "Say next."
 NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 ORDINALS = (
     "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth",
@@ -57,7 +57,7 @@ def first_page(text: str, limit: int | None) -> tuple[str, str]:
         return text, ""
     sentences = re.split(r"(?<=[.!?]) ", text)
     for count in range(len(sentences) - 1, 0, -1):
-        if fits(page := join(*sentences[:count], _GO_ON), limit):
+        if fits(page := join(*sentences[:count], SAY_NEXT), limit):
             return page, join(*sentences[count:])
     page = cut_to_tokens(text, limit)
     return page, text[len(page) :].lstrip(" ,.:!?")

@@ -249,7 +249,29 @@ def test_an_empty_view_is_admitted():
     assert advise(PuzzleState((640, 480), Grid(2, 2), None, ())) == "I can't see the puzzle. Look at the whole puzzle."
 
 
-def test_under_a_tight_limit_the_step_goes_on_at_next():
+def test_the_other_piece_is_not_the_one_just_spoken_of():
+    talk = Talk(table(CORNER, EDGE))
+    talk("find the top left corner")
+    assert "beside the right corner" in talk("where does the other one go")
+
+
+def test_a_skip_is_acknowledged():
+    talk = Talk(THREE)
+    talk("what next")
+    assert talk("i can't find it").startswith("Try another. Take the ")
+
+
+@pytest.mark.parametrize("question", ["why doesn't it fit", "does it go at the top or the bottom"])
+def test_only_a_yes_or_no_question_gets_a_verdict(question):
+    assert Talk(THREE)(question).startswith("I'm looking at ")
+
+
+def test_a_doubt_with_the_wake_phrase_has_the_board_checked():
+    assert Talk(THREE)("that doesn't look right").startswith("I see no mistakes.")
+
+
+@pytest.mark.parametrize("go_on", ["next", "what's next", "what is the next step"])
+def test_under_a_tight_limit_the_step_goes_on_at_next(go_on):
     talk = Talk(THREE, max_tokens=15)
     assert talk("find the top left corner") == "Take the mostly blue piece. Turn it a quarter clockwise. Say next."
-    assert talk("next") == "It goes in the top left corner."
+    assert talk(go_on) == "It goes in the top left corner."
