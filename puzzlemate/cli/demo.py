@@ -6,8 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from puzzlemate.cli.options import AssistantFlag, BaseUrl, Config, ModelFlag, settings_from
-from puzzlemate.cli.serve import Host, Lan, Port, announce, server_flags
+from puzzlemate.cli.options import (
+    AssistantFlag,
+    BaseUrl,
+    Config,
+    Host,
+    Lan,
+    ModelFlag,
+    Port,
+    server_flags,
+    settings_from,
+)
+from puzzlemate.cli.serve import announce
 
 if TYPE_CHECKING:
     from puzzlemate.app.service import Service

@@ -17,6 +17,11 @@ GridText = Annotated[str | None, typer.Option("--grid", metavar="ROWSxCOLS", hel
 AssistantFlag = Annotated[str | None, typer.Option("--assistant", help="local, mllm or grounded.")]
 ModelFlag = Annotated[str | None, typer.Option("--model", help="openai/ID, gemini/ID, anthropic/ID or compatible/ID.")]
 BaseUrl = Annotated[str | None, typer.Option("--base-url", help="The model server's address.")]
+Host = Annotated[str | None, typer.Option(help="The address to listen on; loopback by default.")]
+Port = Annotated[int | None, typer.Option(help="8765 by default; 0 takes any free port.")]
+Lan = Annotated[
+    bool, typer.Option("--lan", help="Offer HTTPS to the local network, so that a phone can be the camera.")
+]
 JsonLines = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
 
@@ -28,3 +33,7 @@ def settings_from(
     **sections: dict[str, Any],
 ) -> Settings:
     return load_settings(config, {"assistant": {"name": assistant, "model": model, "base_url": base_url}, **sections})
+
+
+def server_flags(host: str | None, port: int | None, lan: bool) -> dict[str, Any]:
+    return {"host": host or ("0.0.0.0" if lan else None), "port": port, "https": lan or None}

@@ -1,17 +1,20 @@
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING
 
-import typer
-
-from puzzlemate.cli.options import AssistantFlag, BaseUrl, Config, ModelFlag, progress, settings_from
+from puzzlemate.cli.options import (
+    AssistantFlag,
+    BaseUrl,
+    Config,
+    Host,
+    Lan,
+    ModelFlag,
+    Port,
+    progress,
+    server_flags,
+    settings_from,
+)
 
 if TYPE_CHECKING:
     from puzzlemate.app.service import Service
-
-Host = Annotated[str | None, typer.Option(help="The address to listen on; loopback by default.")]
-Port = Annotated[int | None, typer.Option(help="8765 by default; 0 takes any free port.")]
-Lan = Annotated[
-    bool, typer.Option("--lan", help="Offer HTTPS to the local network, so that a phone can be the camera.")
-]
 
 
 def command(
@@ -32,18 +35,14 @@ def command(
     serve(settings_from(config, assistant, model, base_url, server=server_flags(host, port, lan)), on_ready)
 
 
-def server_flags(host: str | None, port: int | None, lan: bool) -> dict[str, Any]:
-    return {"host": host or ("0.0.0.0" if lan else None), "port": port, "https": lan or None}
-
-
 def announce(service: "Service", path: str) -> str:
-    address = service.address
-    page = f"{path}?token={service.token}"
-    url = (address.shared_url if address.public_url else address.local_url) + page
+    address, page = service.address, f"{path}?token={service.token}"
+    shared = address.shared_url + page
+    url = shared if address.public_url else address.local_url + page
     progress.print("PuzzleMate is running; Ctrl-C stops it. Keep this address to yourself, as it holds the token:")
     print(url, flush=True)
-    if address.shared_url + page != url:
-        progress.print(f"From another machine: {address.shared_url}{page}")
+    if shared != url:
+        progress.print(f"From another machine: {shared}")
     if address.https and service.settings.server.certificate is None:
         progress.print("The certificate is self-signed, so each browser asks once whether to go on.")
     return url

@@ -5,6 +5,7 @@ import hmac
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -23,9 +24,7 @@ _NEEDS_TOKEN = (
     "This needs a valid link. Open the address that the server printed, or ask the researcher for a new link."
 )
 _WRONG_ORIGIN = "This request came from another site's page. Open PuzzleMate's own address."
-_NEEDS_TOKEN_PAGE = f"""<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">
-<title>PuzzleMate</title><body style="font: 18px/1.5 system-ui; max-width: 30em; margin: 20vh auto; padding: 1em">
-<h1>This link does not work</h1><p>{_NEEDS_TOKEN}</p></body></html>"""
+_NEEDS_TOKEN_PAGE = Path(__file__).with_name("no_link.html").read_text(encoding="utf-8")
 _RECHECK_S = 3.0
 _MAX_COOKIES = 8
 _COOKIE_LIFE_S = 30 * 24 * 3600
@@ -115,7 +114,7 @@ class Gate:
     async def _grants(self, connection: HTTPConnection) -> list[Grant]:
         """A token that is given outright decides alone."""
         scheme, _, bearer = connection.headers.get("authorization", "").partition(" ")
-        given = bearer if scheme.lower() == "bearer" else connection.query_params.get("token")
+        given = bearer if scheme.lower() == "bearer" else connection.query_params.get("token", "").strip()
         prefix = _cookie_prefix(self._service)
         tokens = [given] if given else [value for name, value in connection.cookies.items() if name.startswith(prefix)]
         return [grant for token in tokens[:_MAX_COOKIES] if (grant := await find_grant(self._service, token))]

@@ -3,7 +3,21 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from puzzlemate.app.service import Service
-from puzzlemate.server import bench_routes, pages, puzzle_routes, session_routes, sockets, status_routes, study_routers
+from puzzlemate.server import (
+    analysis_coding_routes,
+    analysis_review_routes,
+    analysis_routes,
+    bench_routes,
+    link_routes,
+    pages,
+    puzzle_routes,
+    session_routes,
+    sockets,
+    status_routes,
+    study_participant_routes,
+    study_routes,
+    study_visit_routes,
+)
 from puzzlemate.server.access import Gate
 from puzzlemate.server.guards import Guards, explain_errors
 from puzzlemate.server.schemas import Problem
@@ -16,7 +30,13 @@ ROUTERS = (
     puzzle_routes.router,
     session_routes.router,
     bench_routes.router,
-    study_routers.router,
+    study_routes.router,
+    study_visit_routes.router,
+    study_participant_routes.router,
+    analysis_routes.router,
+    analysis_review_routes.router,
+    analysis_coding_routes.router,
+    link_routes.router,
     sockets.router,
     pages.router,  # last: it takes every path that is left
 )

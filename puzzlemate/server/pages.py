@@ -1,5 +1,7 @@
 """The built web pages. Any path that is not the API's is the single page."""
 
+import re
+
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse
 from starlette.convertors import PathConvertor, register_url_convertor
@@ -7,6 +9,9 @@ from starlette.convertors import PathConvertor, register_url_convertor
 from puzzlemate.errors import UnavailableError
 from puzzlemate.resources import WEB_DIR
 from puzzlemate.server.access import Anyone, TheService, remember
+
+_FILE_NAME = re.compile(r"(assets/)?[\w-][\w.-]{0,99}", re.ASCII)
+"""As the build names its files. No such path can leave the folder."""
 
 
 class _PagePath(PathConvertor):
@@ -19,19 +24,14 @@ register_url_convertor("page", _PagePath())
 router = APIRouter(include_in_schema=False)
 
 
-def _built_files() -> set[str]:
-    return {path.relative_to(WEB_DIR).as_posix() for path in WEB_DIR.rglob("*") if path.is_file()}
-
-
 @router.get("/{path:page}")
 def page(request: Request, service: TheService, grant: Anyone, path: str) -> Response:
-    built = _built_files()
-    if path in built and path != "index.html":
+    if path != "index.html" and _FILE_NAME.fullmatch(path) and (WEB_DIR / path).is_file():
         hashed = path.startswith("assets/")
         return FileResponse(WEB_DIR / path, headers={"Cache-Control": "private, max-age=31536000"} if hashed else None)
     if "." in path.rpartition("/")[2] and path != "index.html":
         raise HTTPException(404, "There is no such file.")
-    if "index.html" not in built:
+    if not (WEB_DIR / "index.html").is_file():
         raise UnavailableError("The web pages are not built. Run `npm ci && npm run build` in frontend/.")
     response = FileResponse(WEB_DIR / "index.html")
     if "token" in request.query_params:
