@@ -53,7 +53,7 @@ async def session_detail(service: TheService, _: Reader, session_id: str) -> Ses
 @router.post("/sessions/{session_id}/control")
 async def control_session(service: TheService, _: Researcher, session_id: str, control: Control) -> SessionRecord:
     if control.action == "reopen":
-        await service.sessions.reopen(session_id)
+        await service.studies.reopen(session_id)
     elif control.action == "note":
         await service.sessions.add_note(session_id, control.text)
     else:

@@ -35,7 +35,10 @@ _ORDER = {
 def export_tables(
     database: Database, folder: Path, kind: ExportFormat, study: str | None = None, publishable: bool = False
 ) -> list[Path]:
-    """With `publishable`, only participants who count and who consented to publication are in it."""
+    """With `publishable`, only participants who count and who consented to publication are in it.
+
+    Simulated ones are then in it only if `study` names theirs.
+    """
     with database.snapshot() as connection:
         if study is not None and not connection.scalar(select(studies.c.id).where(studies.c.id == study)):
             raise NotFoundError(f"There is no study {study}. `puzzlemate study list` names them.")
@@ -105,7 +108,7 @@ def _wanted(name: str, study: str | None, publishable: bool) -> ColumnElement[bo
     if name == "withdrawals" and not publishable:
         return columns.study_id == study
     ids = select(people.c.participant_id).where(
-        true() if study is None else people.c.study == study,
+        ~people.c.simulated if study is None else people.c.study == study,
         people.c.in_results & people.c.consent_publication if publishable else true(),
     )
     if "participant_id" in columns:

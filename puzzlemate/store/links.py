@@ -31,6 +31,11 @@ class Links:
             connection.execute(insert(links).values(**link.model_dump(), token_hash=_hash(token)))
         return link, token
 
+    def token_of(self, secret: str, link: Link) -> str | None:
+        """None for a link that was issued under another secret: another server's, or this one's before a change."""
+        token = _derive(secret, link.id)
+        return token if self.find(token) else None
+
     def find(self, token: str) -> Link | None:
         return next(iter(self._where(_STANDING & (links.c.token_hash == _hash(token)))), None)
 

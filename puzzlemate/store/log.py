@@ -47,17 +47,7 @@ class Log:
                 connection.execute(self._database.insert(frames).on_conflict_do_nothing(), frame_rows)
 
     def write_event(self, session_id: str, event_id: str, event: Event) -> None:
-        data = event.model_dump(mode="json")
-        insert = self._database.insert(events).values(
-            id=event_id,
-            session_id=session_id,
-            type=event.type,
-            kind=data.get("kind") or data.get("status"),
-            text=data.get("text") or data.get("message") or data.get("reason") or data.get("name"),
-            captured_s=event.captured_s,
-            produced_s=event.produced_s,
-            data=data,
-        )
+        insert = self._database.insert(events).values(event_row(session_id, event_id, event))
         with self._database.writing() as connection:
             connection.execute(insert.on_conflict_do_nothing())
             if isinstance(event, StatusChanged):
@@ -103,6 +93,20 @@ class Log:
             for turn_id, captured_s in connection.execute(times.order_by(frames.c.position)):
                 times_s[turn_id].append(captured_s)
         return [_turn(row._asdict(), times_s[row.id]) for row in rows]
+
+
+def event_row(session_id: str, event_id: str, event: Event) -> dict[str, Any]:
+    data = event.model_dump(mode="json")
+    return {
+        "id": event_id,
+        "session_id": session_id,
+        "type": event.type,
+        "kind": data.get("kind") or data.get("status"),
+        "text": data.get("text") or data.get("message") or data.get("reason") or data.get("name"),
+        "captured_s": event.captured_s,
+        "produced_s": event.produced_s,
+        "data": data,
+    }
 
 
 def _turn_row(turn: Turn) -> dict[str, Any]:

@@ -30,6 +30,7 @@ from puzzlemate.store.study_tables import (
 from puzzlemate.store.tables import sessions
 
 _PSEUDONYMS: dict[ParticipantKind, str] = {"participant": "P{:02}", "pilot": "Pilot{:02}", "dry_run": "Dry{:02}"}
+_HOLDS_SLOT = ~participant_records.c.dropped_out & participant_records.c.exclusion.is_(None)
 _ALREADY = "That was recorded a moment ago on another page. Reload this one."
 
 
@@ -56,10 +57,10 @@ class Participants:
             study = connection.execute(select(studies.c.hash, studies.c.frozen_at).where(this).with_for_update()).one()
             if kind == "participant" and study.frozen_at is None:
                 connection.execute(update(studies).where(this).values(frozen_at=now))
-            peers = connection.execute(select(participant_records).filter_by(study_id=study_id, kind=kind)).all()
+            peers = select(people.pseudonym).filter_by(study_id=study_id, kind=kind)
             gone = connection.scalars(select(withdrawals.c.pseudonym).filter_by(study_id=study_id))
-            names = {*gone, *(peer.pseudonym for peer in peers)}
-            slots = {peer.slot for peer in peers if not peer.dropped_out and peer.exclusion is None}
+            names = {*gone, *connection.scalars(peers)}
+            slots = set(connection.scalars(peers.with_only_columns(people.slot).where(_HOLDS_SLOT)))
             pseudonym = _PSEUDONYMS[kind].format
             row = {
                 people.id: participant_id,
@@ -86,11 +87,10 @@ class Participants:
         return self._where(participant_records.c.study_id == study_id)
 
     def counts(self) -> dict[str, int]:
-        """Of those who count, by study."""
-        people = participant_records.c
-        counting = select(people.study_id, func.count()).where(people.kind == "participant", people.exclusion.is_(None))
+        """Of the slots that participants hold, by study."""
+        counting = select(participant_records.c.study_id, func.count()).where(_HOLDS_SLOT).filter_by(kind="participant")
         with self._database.reading() as connection:
-            return dict(connection.execute(counting.group_by(people.study_id)).all())
+            return dict(connection.execute(counting.group_by("study_id")).all())
 
     def of_session(self, session_id: str) -> ParticipantRecord | None:
         owner = select(trial_records.c.participant_id).where(trial_records.c.session_id == session_id)

@@ -88,10 +88,12 @@ def find_turns(database: Database, wanted: TurnFilter) -> FoundTurns:
 
 def _conditions(wanted: TurnFilter) -> Iterator[ColumnElement[bool]]:
     trials = view("trials").c
-    of_trial = wanted.model_dump(include={"study", "participant", "condition", "in_results"}, exclude_defaults=True)
+    chosen = wanted.model_dump(include={"study", "condition", "in_results"}, exclude_defaults=True)
+    of_trial = [trials[name] == value for name, value in chosen.items()]
+    if wanted.participant:
+        of_trial.append(func.lower(trials.participant) == wanted.participant.lower())
     if of_trial:
-        matching = select(trials.session_id).where(*(trials[name] == value for name, value in of_trial.items()))
-        yield _turns.session_id.in_(matching)
+        yield _turns.session_id.in_(select(trials.session_id).where(*of_trial))
     for name, value in wanted.model_dump(include={"assistant", "status"}, exclude_defaults=True).items():
         yield _turns[name] == value
     if wanted.code:

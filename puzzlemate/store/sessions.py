@@ -11,6 +11,7 @@ from puzzlemate.errors import NotFoundError
 from puzzlemate.ids import new_id
 from puzzlemate.settings import Settings
 from puzzlemate.store.database import Database
+from puzzlemate.store.outages import log_outages, log_returns
 from puzzlemate.store.records import PuzzleRecord, SessionKind, SessionRecord
 from puzzlemate.store.tables import puzzles, sessions, turn_records
 
@@ -71,27 +72,32 @@ class Sessions:
         """For a process about to run the session. False while another holds its lease."""
         this = sessions.c.id == session_id
         with self._database.writing() as connection:
+            log_outages(connection, this & _free_for(owner), LEASE_S)
             won = connection.execute(update(sessions).where(this, _free_for(owner)).values(_lease(owner))).rowcount
             if won:
                 _mark_unfinished_turns(connection, this)
+                log_returns(connection, this)
         return bool(won)
 
     def renew(self, session_ids: Collection[str], owner: str) -> None:
         """Also regains a lease that lapsed while the database was down, unless another process has taken it."""
-        held = update(sessions).where(sessions.c.id.in_(session_ids), _free_for(owner))
+        these = sessions.c.id.in_(session_ids)
         with self._database.writing() as connection:
-            connection.execute(held.values(_lease(owner)))
+            log_returns(connection, these & sessions.c.owner.is_(None))
+            connection.execute(update(sessions).where(these, _free_for(owner)).values(_lease(owner)))
 
     def release(self, session_id: str, owner: str) -> None:
-        held = update(sessions).where(sessions.c.id == session_id, sessions.c.owner == owner)
+        held = (sessions.c.id == session_id) & (sessions.c.owner == owner)
         with self._database.writing() as connection:
-            connection.execute(held.values(owner=None, lease_until=None))
+            log_outages(connection, held)
+            connection.execute(update(sessions).where(held).values(owner=None, lease_until=None))
 
     def tidy_abandoned(self, dead_owner: str | None = None) -> None:
         """Marks what dead processes left half done. Live sessions stay open; replays and demos cannot go on."""
         abandoned = _free_for(dead_owner) & or_(sessions.c.owner.is_not(None), _cannot_go_on())
         with self._database.writing() as connection:
             _mark_unfinished_turns(connection, abandoned)
+            log_outages(connection, abandoned, LEASE_S)
             ending = {"status": "ended", "end_reason": "interrupted", "ended_at": datetime.now(UTC)}
             connection.execute(update(sessions).where(abandoned, _cannot_go_on()).values(ending))
             connection.execute(update(sessions).where(abandoned).values(owner=None, lease_until=None))

@@ -122,7 +122,7 @@ def results_of(store: Store, study_id: str) -> StudyResults:
         simulated=study.simulated,
         participants=len({trial.participant for trial in counted}),
         trials=len(counted),
-        measures=[_summarise(measure, _values(measure, conditions, counted, people)) for measure in _MEASURES],
+        measures=[_summarise(measure, _values(measure, conditions, trials, people)) for measure in _MEASURES],
         left_out=[
             *_left_out(people, trials),
             *(
@@ -139,16 +139,18 @@ def _values(
 ) -> _Values:
     values: _Values = {condition: defaultdict(list) for condition in conditions}
     for trial in trials:
-        if (value := measure.of_trial(trial)) is not None:
+        if trial.in_results and (value := measure.of_trial(trial)) is not None:
             values[trial.condition][trial.participant].append(float(value))
     return _closing_sus(values, trials, people) if measure.key == "sus" and not any(values.values()) else values
 
 
 def _closing_sus(values: _Values, trials: Sequence[Row[Any]], people: Sequence[Row[Any]]) -> _Values:
-    """Asked once at the end, it belongs to a condition only for someone who met no other."""
+    """Asked once at the end, it belongs to a condition only for someone who met no other, even in a trial left out."""
+    counting = {trial.participant for trial in trials if trial.in_results}
     met = defaultdict(set)
     for trial in trials:
-        met[trial.participant].add(trial.condition)
+        if trial.participant in counting and trial.position and trial.session_id:
+            met[trial.participant].add(trial.condition)
     mixed = any(len(conditions) > 1 for conditions in met.values())
     values = {_WHOLE_VISIT: {}} if mixed else values
     for person in people:

@@ -37,7 +37,10 @@ def steps_of(design: StudyDesign, participant: ParticipantRecord) -> list[VisitS
 
 
 def current_step(steps: Sequence[VisitStep], participant: ParticipantRecord) -> VisitStep | None:
-    return None if participant.dropped_out else next((step for step in steps if not step.done), None)
+    """A session under way keeps the page, even if mending an earlier step has made that one due again."""
+    due = [] if participant.dropped_out else [step for step in steps if not step.done]
+    under_way = [step for step in due if step.trial and not step.questionnaire]
+    return next(iter(under_way or due), None)
 
 
 def _puzzles(design: StudyDesign, participant: ParticipantRecord) -> Iterator[VisitStep]:

@@ -143,6 +143,15 @@ def test_a_participants_link_reaches_only_their_own_step_and_dies_with_their_dat
     assert client.get(f"/api/me{own}").status_code == 401
 
 
+def test_listing_links_makes_none_so_that_another_servers_link_can_be_revoked(service):
+    theirs = sharing.invite(service.store, "another server's secret", "analyst", "Ada", None)
+    assert [(link.id, link.path) for link in sharing.standing_links(service.store, service.token)] == [
+        (theirs.id, None)
+    ]
+    service.store.links.revoke(theirs.id)
+    assert service.store.links.standing() == []
+
+
 def test_a_coders_link_reaches_only_its_own_study(service, client):
     add_study(service.store)
     load_study(service.store, write_study(STUDY, "study-other.toml"))

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from puzzlemate.cli.sql import command
 from puzzlemate.errors import BadInputError
 from puzzlemate.store.queries import run_query
 from tests.store.rows import add_session, make_turn
@@ -53,18 +54,22 @@ def test_a_query_cannot_run_for_ever(store):
     assert (result.rows, result.cut) == ([(1,), (2,), (3,)], True)
 
 
-def test_the_command_keeps_text_as_text(store):
+def test_the_command_keeps_text_as_text(store, capsys):
     answer = '=HYPERLINK("x"), [red]\x1b[2J'
     store.log.write_turn(make_turn(add_session(store).id, answer=answer))
     sql = "SELECT answer, -1 AS n, model FROM turns"
 
-    assert json.loads(run_cli("sql", sql, "--format", "json").stdout) == [{"answer": answer, "n": -1, "model": None}]
-    rows = list(csv.reader(io.StringIO(run_cli("sql", sql, "--format", "CSV").stdout)))
+    def printed(output):
+        command(sql, output)
+        return capsys.readouterr().out
+
+    assert json.loads(printed("json")) == [{"answer": answer, "n": -1, "model": None}]
+    rows = list(csv.reader(io.StringIO(printed("csv"))))
     assert rows == [["answer", "n", "model"], [f"'{answer}", "-1", ""]]
-    assert "[red] [2J" in run_cli("sql", sql).stdout
+    assert "[red] [2J" in printed("table")
 
 
 def test_a_mistake_exits_2_with_one_line():
-    done = run_cli("sql", "SELECT nothing FROM turns")
+    done = run_cli("sql", "SELECT nothing FROM turns", "--format", "CSV")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert "nothing" in done.stderr

@@ -2,7 +2,7 @@ import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -14,6 +14,8 @@ from puzzlemate.events import Findings, Noted, SeenGap, StatusChanged, TokenUse
 from puzzlemate.media import Attention, Frame, Grid
 from puzzlemate.settings import Settings, load_settings
 from puzzlemate.store import Store, tables
+from puzzlemate.store.sessions import LEASE_S
+from puzzlemate.study.timer import task_time_s
 from tests.databases import free_port
 from tests.store.rows import add_session, make_turn
 
@@ -110,6 +112,28 @@ def test_only_an_abandoned_session_can_be_claimed_and_its_open_turn_is_marked(st
     assert [turn.status for turn in store.log.turns(live.id)] == ["ok", "interrupted"]
     assert (store.sessions.get(live.id).status, store.sessions.get(replay.id).end_reason) == ("ready", "interrupted")
     assert store.sessions.claim(live.id, "other")
+
+
+def test_time_without_a_server_is_logged_as_a_pause(store):
+    session, sessions = add_session(store), store.sessions
+    store.log.write_event(session.id, "e_1", StatusChanged(captured_s=10, produced_s=10, status="running"))
+    began = datetime.now(UTC) - timedelta(seconds=1000)
+    with store.database.writing() as connection:
+        lapsed = began + timedelta(seconds=40 + LEASE_S)
+        connection.execute(update(tables.sessions).values(created_at=began, lease_until=lapsed))
+    for _ in range(2):
+        sessions.tidy_abandoned()
+    assert task_time_s(store.log.events(session.id), 1000) == 30
+    assert sessions.claim(session.id, "next")
+    assert not sessions.claim(session.id, "another")
+    sessions.renew([session.id], "next")
+    assert sessions.claim(session.id, "next")  # killed, and started again on the same port
+    sessions.release(session.id, "next")
+    sessions.renew([session.id], "next")
+    logged = store.log.events(session.id)
+    assert [(event.status, event.reason) for event in logged[1:]] == [("paused", "outage"), ("running", None)] * 3
+    assert logged[2].captured_s >= 1000
+    assert sessions.get(session.id).status == "running"
 
 
 def test_links_are_stable_revocable_and_not_readable_from_the_table(store):

@@ -13,6 +13,7 @@ from puzzlemate.errors import BadInputError, ConflictError, NotFoundError
 from puzzlemate.store.dictionary import dictionary
 from puzzlemate.store.exports import export_tables
 from puzzlemate.store.search import TurnFilter, find_turns
+from puzzlemate.store.study_records import ResponseRecord
 from puzzlemate.study.coding import code_turn, summarise_coding
 from puzzlemate.study.results import results_of
 from tests.fakes.provider import KEYS, FakeProvider
@@ -44,6 +45,16 @@ def test_the_participant_is_the_unit_and_rehearsals_and_exclusions_stay_out(stor
     assert [found[key].value for key in ("completion_s", "solved", "nasa_tlx", "sus")] == [90, 75, 40, None]
     left_out = [(one.participant, one.position, one.reason) for one in results.left_out]
     assert left_out == [("P03", None, "Knew the puzzles"), ("P02", 2, "Technical fault")]
+
+
+def test_a_closing_sus_goes_to_no_condition_once_another_was_met_in_a_trial_that_is_left_out(sqlite):
+    add_study(sqlite)
+    add_trial(sqlite, person := add_participant(sqlite), 1)
+    closing = ResponseRecord(step="end.sus", questionnaire="sus", score=80, skipped=False)
+    sqlite.participants.add_response(person, None, closing, {}, "participant")
+    assert {one.condition for one in measure(sqlite, "sus").conditions} == {"short", "long"}
+    add_trial(sqlite, person, 2, outcome="technical_fault")
+    assert [(one.condition, one.estimate.value) for one in measure(sqlite, "sus").conditions] == [("whole visit", 80)]
 
 
 def test_the_report_pairs_conditions_and_keeps_names_as_text(sqlite, tmp_path):
@@ -82,7 +93,7 @@ def test_search_finds_words_corrections_and_filters(store):
         return [turn.id for turn in find_turns(store.database, TurnFilter(**wanted)).turns]
 
     assert found() == found(words="RED piece") == found(study="small") == [other.id, slow.id]
-    for wanted in ({"words": "%"}, {"words": "JIGSAW peace"}, {"participant": "P01"}, {"in_results": True}):
+    for wanted in ({"words": "%"}, {"words": "JIGSAW peace"}, {"participant": "p01"}, {"in_results": True}):
         assert found(**wanted) == [slow.id]
     assert found(code="clutter") == found(slower_than_s=1) == found(offset=1) == [slow.id]
     assert found(words="' OR 1=1 --") == found(status="error") == []

@@ -77,6 +77,7 @@ def test_a_replacement_inherits_a_dropouts_slot(store):
     add_study(store)
     people = [enrol(store, "small", kind) for kind in ("participant", "dry_run", "participant", "participant")]
     store.participants.change(people[2].id, dropped_out=True)
+    assert store.participants.counts() == {"small": 2}
     people += [enrol(store, "small", "participant") for _ in range(2)]
     found = [(person.pseudonym, person.slot) for person in people]
     assert found == [("P01", 1), ("Dry01", 1), ("P02", 2), ("P03", 3), ("P04", 2), ("P05", 4)]

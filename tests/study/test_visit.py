@@ -16,10 +16,11 @@ from puzzlemate.errors import BadInputError, ConflictError
 from puzzlemate.media import SAMPLE_RATE, AudioChunk, Frame
 from puzzlemate.settings import load_settings
 from puzzlemate.speech import SpeechModels
+from puzzlemate.store.queries import run_query
 from puzzlemate.store.study_records import ConsentChoices
 from tests.fakes.provider import KEYS, FakeProvider
 from tests.store.rows import make_turn
-from tests.study.support import EVERYTHING, JPEG, STUDY, TLX, add_participant, add_study
+from tests.study.support import EVERYTHING, JPEG, STUDY, TLX, add_participant, add_study, add_trial
 
 SUS = {f"sus{number:02}": 4 if number % 2 else 2 for number in range(1, 11)}
 
@@ -83,7 +84,11 @@ async def test_a_visit_goes_step_by_step_and_survives_a_restart(store):
         assert await service.studies.open_trial(person, 1) == service.session_to_feed(person) == session_id
         assert (await service.sessions.require(session_id)).session.status == "running"
         await finish(service, person, "technical_fault")
+        assert run_query(store.database, "SELECT outages FROM trials ORDER BY position", 30, 9).rows == [(0,), (1,)]
         assert due(store, person) == "trial2"
+        with pytest.raises(ConflictError, match="This trial is over"):
+            await service.studies.reopen(session_id)
+        visits.exclude_trial(store, visit := visits.visit_of(store, person), visit.participant.trials[1].id, "Noise")
         await start(service, person, 1, again_because="The battery died")
         await finish(service, person)
         page = views.own_page(visits.visit_of(store, person))
@@ -98,11 +103,23 @@ async def test_a_visit_goes_step_by_step_and_survives_a_restart(store):
     record = store.participants.get(person)
     assert [response.score for response in record.responses] == [25, 75]
     assert [(trial.outcome, trial.exclusion) for trial in record.trials[1:]] == [
-        ("technical_fault", "Run again: The battery died"),
+        ("technical_fault", "Noise; Run again: The battery died"),
         ("solved", None),
         ("skipped", "Out of time"),
     ]
     assert record.trials[0].puzzle not in {trial.puzzle for trial in record.trials[1:]}
+
+
+def test_a_trial_under_way_keeps_the_page_when_an_earlier_questionnaire_is_due_again(sqlite):
+    add_study(sqlite)
+    sqlite.participants.change(person := add_participant(sqlite), preflight=[])
+    add_trial(sqlite, person, 0)
+    add_trial(sqlite, person, 1, tlx=10)
+    add_trial(sqlite, person, 2, outcome=None)
+    sqlite.participants.remove_response(person, "trial1.nasa_tlx")
+    assert due(sqlite, person) == "trial2"
+    sqlite.participants.change_trial(visits.visit_of(sqlite, person).current.trial.id, outcome="solved")
+    assert due(sqlite, person) == "trial1.nasa_tlx"
 
 
 async def test_without_cloud_consent_the_provider_hears_nothing(sqlite, monkeypatch):
@@ -123,7 +140,7 @@ async def test_without_cloud_consent_the_provider_hears_nothing(sqlite, monkeypa
             live = await start(service, willing, 0)
             await service.studies.give_consent(willing, ConsentChoices(), "researcher")
             assert (live.session.status, live.session.reason) == ("ended", "consent_changed")
-            await service.sessions.reopen(session_id := live.session.plan.session_id)
+            await service.studies.reopen(session_id := live.session.plan.session_id)
             assert not service.sessions.running[session_id].session.plan.cloud_allowed
 
 

@@ -18,7 +18,7 @@ export function ExportCard({ study }: { study?: string }) {
     <Card title="Tidy tables">
       <p className="muted">
         Participants, trials, turns, answers and more, with a data dictionary, in one ZIP file. Rehearsals and
-        exclusions are in it too: filter on <code>in_results</code>.
+        exclusions are in it too: filter on <code>in_results</code>, and on <code>simulated</code>.
       </p>
       <Checkbox
         label="Only participants who count and consented to publication"

@@ -35,19 +35,22 @@ function Rating({ rater, replies }: RaterQueue) {
   const reply = replies[index];
   const rated = verdicts.filter(Boolean).length;
   const save = useMutation({
-    mutationFn: ({ at, verdict }: { at: number; verdict: Verdict }) =>
-      api.put(`/bench/rate/${replies[at]?.key}`, { rater, verdict }),
-    onSuccess(_, { at, verdict }) {
-      const now = verdicts.map((earlier, place) => (place === at ? verdict : earlier));
-      setVerdicts(now);
-      setIndex(nextUnrated(now, at));
-    },
+    mutationFn: ({ key, verdict }: { key: string; verdict: Verdict }) =>
+      api.put(`/bench/rate/${key}`, { rater, verdict }),
   });
-  const rate = (verdict: Verdict) => reply && !save.isPending && save.mutate({ at: index, verdict });
+  function rate(verdict: Verdict) {
+    const now = verdicts.map((earlier, place) => (place === index ? verdict : earlier));
+    // Given here, it runs once the save is no longer pending, so the next reply never shows while keys are ignored.
+    function onSuccess() {
+      setVerdicts(now);
+      setIndex(nextUnrated(now, index));
+    }
+    if (reply && !save.isPending) save.mutate({ key: reply.key, verdict }, { onSuccess });
+  }
   const back = index > 0 && (() => setIndex(index - 1));
   const skip = index < replies.length - 1 && (() => setIndex(index + 1));
   useShortcuts({
-    ...Object.fromEntries(CHOICES.map(({ key, verdict }) => [key, () => void rate(verdict)])),
+    ...Object.fromEntries(CHOICES.map(({ key, verdict }) => [key, () => rate(verdict)])),
     arrowleft: back,
     arrowright: skip,
   });

@@ -35,7 +35,7 @@ function Frame({ turn, index, size, overlay }: { turn: Turn; index: number; size
   const [failedUrl, setFailedUrl] = useState<string>();
   if (failedUrl === url) {
     return (
-      <span className="frame missing" role="img" aria-label="This frame could not be loaded">
+      <span className="frame missing" role="img" title="This frame was not kept, or could not be loaded">
         <ImageOff />
       </span>
     );

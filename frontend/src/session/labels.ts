@@ -62,6 +62,7 @@ const END_REASON: Record<string, string> = {
   thank_you: "The wearer said “thank you”",
   stopped: "Stopped on request",
   interrupted: "Its process stopped first",
+  outage: "No server was running it",
   end_of_input: "The recording ran out",
 };
 

@@ -66,7 +66,7 @@ function Tile({ study }: { study: StudySummary }) {
         <ButtonLink variant="primary" to={`/studies/${study.id}/people`}>
           Open
         </ButtonLink>
-        {study.enrolled > 0 && <ButtonLink to={`/studies/${study.id}/results`}>Results</ButtonLink>}
+        {study.frozen_at && <ButtonLink to={`/studies/${study.id}/results`}>Results</ButtonLink>}
       </div>
     </Card>
   );

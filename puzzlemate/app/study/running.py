@@ -54,6 +54,7 @@ class RunningStudies:
                 visit.require_at("consent")
             record = await to_thread(consent.checked_consent, self._store, participant, choices, by)
             await self._end_all(visit, "consent_changed")
+            self._model_checks.pop(participant_id, None)
             await to_thread(consent.record_consent, self._store, self._settings.data_dir, participant, record)
 
     async def open_trial(self, participant_id: str, position: int, again_because: str = "") -> str:
@@ -68,9 +69,21 @@ class RunningStudies:
             puzzle, condition = step.puzzle or "", step.condition or ""
             await to_thread(people.add_trial, visit.participant, position, puzzle, condition, session_id=session_id)
             if step.trial:
-                await to_thread(people.change_trial, step.trial.id, exclusion=f"Run again: {again_because}")
+                reasons = filter(None, (step.trial.exclusion, f"Run again: {again_because}"))
+                await to_thread(people.change_trial, step.trial.id, exclusion="; ".join(reasons))
             await self._record(live)
             return session_id
+
+    async def reopen(self, session_id: str) -> None:
+        """Any session; a trial's only until it has an outcome, or later turns would count in a result."""
+        if (participant := await to_thread(self._store.participants.of_session, session_id)) is None:
+            await self._sessions.reopen(session_id)
+            return
+        async with self._turn_of[participant.id]:
+            step = (await self._visit(participant.id)).current
+            if not (step and step.trial and step.trial.session_id == session_id and step.trial.outcome is None):
+                raise ConflictError(f"This trial is over. Run it again from {participant.pseudonym}'s visit.")
+            await self._sessions.reopen(session_id)
 
     async def finish_trial(self, participant_id: str, trial_id: str, outcome: TrialOutcome) -> None:
         """Ends the session if need be. Called again, it mends the outcome."""
@@ -96,15 +109,12 @@ class RunningStudies:
 
     async def checks(self, participant_id: str, ask_models: bool = False) -> list[PreflightCheck]:
         visit = await self._visit(participant_id)
-        if ask_models or participant_id not in self._model_checks:
-            self._model_checks[participant_id] = await preflight.model_checks(self._settings, visit)
+        if ask_models or (models := self._model_checks.get(participant_id)) is None:
+            models = self._model_checks[participant_id] = await preflight.model_checks(self._settings, visit)
         session_id = next((trial.session_id for trial in visit.participant.trials if trial.position == 0), None) or ""
         loudest_dbfs = self._recorders[session_id][0].loudest_dbfs if session_id in self._recorders else None
         live, events = self._sessions.running.get(session_id), await to_thread(self._store.log.events, session_id)
-        return (
-            await preflight.session_checks(live, loudest_dbfs, events, self._settings)
-            + self._model_checks[participant_id]
-        )
+        return await preflight.session_checks(live, loudest_dbfs, events, self._settings) + models
 
     async def finish_preflight(self, participant_id: str, upright: bool, heard: bool, override: str) -> None:
         if (await self._visit(participant_id)).require_at("preflight").trial is None:

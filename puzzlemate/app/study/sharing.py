@@ -21,7 +21,7 @@ class SharedLink(Message):
     reaches: str
     created_at: datetime
     path: str | None
-    """With its token. None for a link that is shown where it is used, such as a device's."""
+    """With its token. None for another server's link, or one that is shown where it is used, such as a device's."""
 
 
 def invite(store: Store, secret: str, role: InvitedRole, name: str, study_id: str | None) -> SharedLink:
@@ -59,5 +59,5 @@ def _shared(store: Store, secret: str, link: Link) -> SharedLink:
         "device": "Feeding this participant's trials" if link.label else f"Feeding session {scope}",
     }
     page = "/code" if codes else "/studies" if link.scope is None else None
-    path = page and f"{page}?token={store.links.issue(secret, link.role, link.scope, link.label)[1]}"
+    path = f"{page}?token={token}" if page and (token := store.links.token_of(secret, link)) else None
     return SharedLink(**link.model_dump(exclude={"scope", "revoked_at"}), reaches=reaches[link.role], path=path)

@@ -28,6 +28,7 @@ from puzzlemate.simulator.wearer.person import Reaction
 from puzzlemate.store import Store
 from puzzlemate.store.records import SessionRecord
 from puzzlemate.store.study_records import ConsentRecord, StudyRecord
+from puzzlemate.study.design import design_of
 from puzzlemate.study.forms import Questionnaire
 from puzzlemate.study.protocol import NO_FAILURE, QuestionnairePlan, StudyCondition, read_protocol
 from puzzlemate.study.timer import task_time_s
@@ -42,10 +43,10 @@ _MAX_TURNS = 14
 _OWNER = "simulation"
 
 
-async def simulate_study(store: Store, settings: Settings, seed: int, tell: Callable[[str], None]) -> StudyRecord:
-    study = add_simulated_study(store, seed)
-    rng = random.Random(seed)
-    for _ in range(study.design["protocol"]["participants"]):
+async def simulate_visits(store: Store, settings: Settings, study: StudyRecord, tell: Callable[[str], None]) -> None:
+    protocol = design_of(study).protocol
+    rng = random.Random(protocol.seed)
+    for _ in range(protocol.participants):
         participant = store.participants.enrol(study.id, "participant")
         strain = rng.gauss(0, 0.1)
         while step := (visit := visit_of(store, participant.id)).current:
@@ -54,7 +55,6 @@ async def simulate_study(store: Store, settings: Settings, seed: int, tell: Call
                 await _run_trial(store, settings, visit, step, rng)
             else:
                 _make_up(store, visit, step, rng, strain)
-    return study
 
 
 def add_simulated_study(store: Store, seed: int, participants: int = 5) -> StudyRecord:

@@ -29,7 +29,7 @@ class StudySummary(Message):
     planned: int
     trials: int
     enrolled: int
-    """Without rehearsals and exclusions."""
+    """Without rehearsals, dropouts and exclusions, whose slots are free again."""
 
 
 class ParticipantProgress(Message):

@@ -89,9 +89,11 @@ def balance(file: StudyFile, config: Config = None) -> None:
 
 def simulate(seed: Annotated[int, typer.Option(min=0)] = 1, config: Config = None) -> None:
     """Fill a clearly marked study of 5 x 3 simulated trials to explore."""
-    from puzzlemate.app.study.simulation import simulate_study
+    from puzzlemate.app.study.simulation import add_simulated_study, simulate_visits
 
     settings = settings_from(config)
     with Store.open(settings) as store:
-        print(asyncio.run(simulate_study(store, settings, seed, progress.print)).id)
+        study = add_simulated_study(store, seed)
+        asyncio.run(simulate_visits(store, settings, study, progress.print))
+    print(study.id)
     progress.print("Run `puzzlemate serve`, and open Studies.")

@@ -35,19 +35,21 @@ SELECT t.id AS trial_id, p.study_id AS study, s.simulated, t.participant_id, p.p
        (SELECT avg(u.first_audio_s - u.query_end_s) {_ASKED}) AS mean_latency_s,
        (SELECT avg(u.first_audio_s - u.speech_end_s) {_ASKED}) AS mean_wait_s,
        (SELECT count(*) FROM events e WHERE e.session_id = t.session_id AND e.kind = 'rescue') AS rescues,
+       (SELECT count(*) FROM events e
+        WHERE e.session_id = t.session_id AND e.kind = 'paused' AND e.text = 'outage') AS outages,
        (SELECT max(r.score) FROM responses r WHERE r.trial_id = t.id AND r.questionnaire = 'nasa_tlx') AS nasa_tlx,
        (SELECT max(r.score) FROM responses r WHERE r.trial_id = t.id AND r.questionnaire = 'sus') AS sus
 FROM trial_records t JOIN participant_records p ON p.id = t.participant_id JOIN studies s ON s.id = p.study_id
 """,
     """
 CREATE VIEW study_turns AS
-SELECT u.*, c.text AS query_corrected, t.study, t.participant_id, t.participant, t.trial_id, t.position, t.condition,
-       t.in_results
+SELECT u.*, c.text AS query_corrected, t.study, t.simulated, t.participant_id, t.participant, t.trial_id,
+       t.position, t.condition, t.in_results
 FROM turns u JOIN trials t ON t.session_id = u.session_id LEFT JOIN corrections c ON c.turn_id = u.turn_id
 """,
     """
 CREATE VIEW answers AS
-SELECT r.id AS response_id, p.study, r.participant_id, p.participant, r.trial_id, t.position, t.condition,
+SELECT r.id AS response_id, p.study, p.simulated, r.participant_id, p.participant, r.trial_id, t.position, t.condition,
        coalesce(t.in_results, p.in_results) AS in_results, r.step, r.questionnaire, a.item, a.value, a.text,
        r.score, r.skipped, r.entered_by, r.answered_at
 FROM responses r JOIN participants p ON p.participant_id = r.participant_id
