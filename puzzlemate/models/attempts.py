@@ -11,7 +11,7 @@ import tenacity
 from puzzlemate.events import TokenUse
 from puzzlemate.models.adapter import Adapter, Call, Receipt
 from puzzlemate.models.catalog import Capabilities
-from puzzlemate.models.chat import ChatResult, ChatStatus
+from puzzlemate.models.chat import ChatRequest, ChatResult, ChatStatus
 from puzzlemate.models.failures import ProviderError
 from puzzlemate.models.visible import ThoughtFilter, WordLimiter
 
@@ -21,20 +21,18 @@ _OVERRUN = 4
 
 
 class Attempts:
-    def __init__(
-        self, adapter: Adapter, capabilities: Capabilities, call: Call, on_words: Callable[[str], None] | None
-    ) -> None:
+    """Run once. It keeps no picture: its callbacks make it a cycle, which is freed only by a late collection."""
+
+    def __init__(self, adapter: Adapter, capabilities: Capabilities, on_words: Callable[[str], None] | None) -> None:
         self.error: ProviderError | None = None
         self._adapter = adapter
         self._capabilities = capabilities
-        self._call = call
         self._on_words = on_words
         self._receipts: list[Receipt] = []
         self._started_s = time.perf_counter()
         self._timed_out = False
-        self._start_afresh()
 
-    async def run(self, timeout_s: float, max_attempts: int) -> ChatResult:
+    async def run(self, call: Call, timeout_s: float, max_attempts: int) -> ChatResult:
         """The result's error is left to the gateway, which words and scrubs it."""
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception(self._worth_retrying),
@@ -44,29 +42,28 @@ class Attempts:
         )
         try:
             async with asyncio.timeout(timeout_s) as self._deadline:
-                await retrying(self._attempt)
-                if self._spent_on_reasoning():
-                    self._call = replace(self._call, cap=self._capabilities.max_output_tokens)
-                    await retrying(self._attempt)
+                await retrying(self._attempt, call)
+                if self._spent_on_reasoning() and call.cap != self._capabilities.max_output_tokens:
+                    await retrying(self._attempt, replace(call, cap=self._capabilities.max_output_tokens))
         except TimeoutError:
             self._timed_out = True
         except ProviderError as error:
             self.error = error
         return self._result()
 
-    def _start_afresh(self) -> None:
+    def _start_afresh(self, request: ChatRequest) -> None:
         self._raw_text = ""
         self._first_token_ms: float | None = None
         self._thoughts = ThoughtFilter(self._capabilities.starts_thinking)
-        self._words = WordLimiter(self._call.request.visible_tokens, self._call.request.spoken)
+        self._words = WordLimiter(request.visible_tokens, request.spoken)
         self._hung_up = False
 
-    async def _attempt(self) -> None:
-        self._start_afresh()
+    async def _attempt(self, call: Call) -> None:
+        self._start_afresh(call.request)
         receipt = Receipt(self._hear)
         self._receipts.append(receipt)
         try:
-            await self._adapter.send(self._call, receipt)
+            await self._adapter.send(call, receipt)
         except ProviderError:
             if receipt.ending is None:
                 raise
@@ -82,7 +79,7 @@ class Attempts:
             return
         self._raw_text += text
         self._answer(self._thoughts.feed(text))
-        limit = self._call.request.visible_tokens
+        limit = self._words.limit
         if limit is not None and self._words.tokens > limit * _OVERRUN and not self._deadline.expired():
             # Cancellation reaches the innermost read, which closes the stream in every SDK; raising here would not.
             self._hung_up = True
@@ -102,8 +99,7 @@ class Attempts:
         return isinstance(error, ProviderError) and error.passing and not (cannot_be_unsaid or self._words.overflowed)
 
     def _spent_on_reasoning(self) -> bool:
-        can_be_raised = self._call.cap != self._capabilities.max_output_tokens
-        return self._receipts[-1].ending == "capped" and self._first_token_ms is None and can_be_raised
+        return self._receipts[-1].ending == "capped" and self._first_token_ms is None
 
     def _result(self) -> ChatResult:
         last = self._receipts[-1]

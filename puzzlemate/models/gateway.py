@@ -73,8 +73,8 @@ class Model:
             fitted = await fit_pictures(request, self.capabilities)
         except BadInputError as error:
             return ChatResult("error", failure="rejected", error=f"{self.name} was not asked. {error}")
-        attempts = Attempts(self._adapter, self.capabilities, self._plan(fitted.request), on_words)
-        result = await attempts.run(self._settings.timeout_s, self._settings.max_attempts)
+        attempts = Attempts(self._adapter, self.capabilities, on_words)
+        result = await attempts.run(self._plan(fitted.request), self._settings.timeout_s, self._settings.max_attempts)
         failed = attempts.error if result.status == "error" else None
         return replace(
             result,

@@ -46,7 +46,7 @@ class WordLimiter:
         """Everything released so far."""
         self.tokens = 0
         """Counts on past the limit."""
-        self._limit = limit
+        self.limit = limit
         self._spoken = spoken
         self._partial_word = ""
         self._held = ""
@@ -55,7 +55,7 @@ class WordLimiter:
 
     @property
     def overflowed(self) -> bool:
-        return self._limit is not None and self.tokens > self._limit
+        return self.limit is not None and self.tokens > self.limit
 
     def feed(self, text: str) -> str:
         text = self._partial_word + text
@@ -87,11 +87,11 @@ class WordLimiter:
         if already_over:
             return ""
         if self.overflowed:
-            kept = cut_to_tokens(self.text + self._held + word, self._limit)
+            kept = cut_to_tokens(self.text + self._held + word, self.limit)
             return self._release(kept[len(self.text) :])
         ends_sentence = word.rstrip().endswith((".", "!", "?"))
         self._held += word
-        if ends_sentence or self._in_first_sentence or self._limit is None:
+        if ends_sentence or self._in_first_sentence or self.limit is None:
             self._in_first_sentence &= not ends_sentence
             return self._release(self._held)
         return ""

@@ -1,17 +1,20 @@
 """Consent, keys, the 35-token trap and each model's parameters."""
 
 import asyncio
+import gc
 import json
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from puzzlemate.errors import BadInputError, UnavailableError
 from puzzlemate.events import TokenUse
-from puzzlemate.models import ChatMessage, ChatRequest, capabilities_of, open_model, paper_models
+from puzzlemate.images import encode_jpeg
+from puzzlemate.models import ChatMessage, ChatRequest, Picture, capabilities_of, open_model, paper_models
 from puzzlemate.models.endpoint import Endpoint, find_endpoint
 from puzzlemate.models.failures import ProviderError
 from puzzlemate.settings import load_settings
@@ -249,6 +252,20 @@ async def test_32_calls_are_in_flight_at_once_and_none_gets_another_s_reply(prov
 
     assert [result.text for result in results] == [f"item {n}" for n in range(32)]
     assert provider.most_at_once == 32
+
+
+async def test_a_finished_call_frees_its_pictures_without_waiting_for_the_collector(ask):
+    def pictures_alive():
+        return sum(type(each) is Picture for each in gc.get_objects())
+
+    jpeg = encode_jpeg(np.zeros((32, 32, 3), np.uint8))
+    gc.disable()
+    try:
+        before = pictures_alive()
+        await ask("compatible/x", ANSWER, ChatRequest((ChatMessage.user(Picture(jpeg)),)))
+        assert pictures_alive() == before
+    finally:
+        gc.enable()
 
 
 async def test_a_user_s_file_adds_prices_and_a_rate_limit(provider, tmp_path):
