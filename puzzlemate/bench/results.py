@@ -118,11 +118,20 @@ def _notes(runs: Sequence[Run]) -> list[str]:
     for run in runs:
         if (done := sum(record.finished for record in run.records.values())) < run.info.planned:
             notes.append(f"The run {run.folder.name} has replies to {done} of its {run.info.planned} calls.")
+    notes += _missing_shards(runs)
     if len(hashes := dict.fromkeys(run.info.fingerprint[:12] for run in runs)) > 1:
         notes.append(f"These runs were made on different data, with the hashes {', '.join(hashes)}.")
     else:
         notes.append(f"Data hash {next(iter(hashes))}.")
     return list(dict.fromkeys(notes))
+
+
+def _missing_shards(runs: Sequence[Run]) -> Iterator[str]:
+    for run in runs:
+        if run.info.shard:
+            asked = {key for other in runs if not run.info.difference(other.info) for key in other.records}
+            if len(asked) < (whole := run.info.planned_in_all_shards):
+                yield f"The shards of {run.info.label()} given here hold {len(asked)} of its {whole} calls."
 
 
 def _unit(metric: str) -> Unit:

@@ -1,4 +1,4 @@
-"""Plays a suite's episodes concurrently. Each reply is logged as it comes, so a killed run loses no finished call."""
+"""Checks a job, joins it to any earlier run of it, and plays its episodes concurrently."""
 
 import asyncio
 import contextlib
@@ -6,25 +6,24 @@ import importlib.metadata
 import itertools
 import re
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import ValidationError
 
 from puzzlemate.bench.cost import CostEstimate, estimate_cost
-from puzzlemate.bench.files import as_line, explained, locked, open_log, read_json, read_lines, write_json
-from puzzlemate.bench.runs import INFO_FILE, REPLIES_FILE, Question, Record, RunInfo
+from puzzlemate.bench.desk import Desk, ReplyLog, finished_offsets
+from puzzlemate.bench.files import locked, open_log, read_json, write_json
+from puzzlemate.bench.runs import INFO_FILE, REPLIES_FILE, RunInfo
 from puzzlemate.bench.suite import Episode, Options, Suite
 from puzzlemate.bench.suites import suite_for
-from puzzlemate.errors import BadInputError, ConflictError, PuzzleMateError, UnavailableError, explain
-from puzzlemate.models import ChatRequest, ChatResult, Model, capabilities_of, open_model
+from puzzlemate.errors import BadInputError, ConflictError, UnavailableError, explain
+from puzzlemate.models import Model, capabilities_of, open_model
 from puzzlemate.settings.answering import AssistantSettings
 
 MAX_CONCURRENCY = 256
-_FAILURES_IN_A_ROW = 20
-"""After this many, the fault is the set-up's rather than the items'."""
 _STAGGER_S = 0.006
 """Workers that start together stay in step, and all want the CPU at once."""
 _TIMEOUT_S = 300.0
@@ -72,6 +71,8 @@ class Runner:
         self.plan = suite.plan(job.data, job.assistant, options)
         tuning = job.settings.model_dump(include={"effort", "temperature"}) if self._model_name else {}
         self._able = capabilities_of(self._model_name, job.settings.models_file) if self._model_name else None
+        sizes = [len(episode.questions) for episode in itertools.islice(self.plan.episodes(), job.limit)]
+        number, total = job.shard or (1, 1)
         self.info = RunInfo(
             suite=suite.name,
             subset=self.plan.subset,
@@ -85,7 +86,8 @@ class Runner:
             prompt_version=self.plan.prompt_version,
             max_images=self._able.max_images if self._able else None,
             shard=str(job.shard) if job.shard else None,
-            planned=sum(len(episode.questions) for episode in self._episodes()),
+            planned=sum(sizes[number - 1 :: total]),
+            planned_in_all_shards=sum(sizes),
             notes=tuple(self.plan.notes),
             program_version=importlib.metadata.version("puzzlemate"),
         )
@@ -95,7 +97,7 @@ class Runner:
 
     def estimate(self) -> CostEstimate:
         """For the calls that are still to be made."""
-        finished = _finished_offsets(self.job.out)
+        finished = finished_offsets(self.job.out)
         pending = (q for episode in self._episodes() for q in episode.questions if q.id not in finished)
         return estimate_cost(pending, self._able)
 
@@ -108,8 +110,8 @@ class Runner:
             stack.enter_context(locked(replies, wait_s=0))
             self._join_earlier_run()
             write_json(self.job.out / INFO_FILE, self.info)
-            log = _Log(stack.enter_context(open_log(replies)), self.job.out)
-            desk = _Desk(log, models, self._model_name, self.job.concurrency, on_call)
+            log = ReplyLog(stack.enter_context(open_log(replies)), self.job.out)
+            desk = Desk(log, models, self._model_name, self.job.concurrency, on_call)
             episodes = self._episodes()
             workers = [asyncio.create_task(desk.work(episodes, n * _STAGGER_S)) for n in range(self.job.concurrency)]
             try:
@@ -137,16 +139,20 @@ class Runner:
         self.info = self.info.model_copy(update={"created_at": earlier.created_at})
 
     def _open(self, name: str) -> Model:
-        settings = self.job.settings
         changes: dict[str, Any] = {"model": name}
-        if "timeout_s" not in settings.model_fields_set:
-            changes["timeout_s"] = _TIMEOUT_S
         if self._model_name and name.partition("/")[0] != self._model_name.partition("/")[0]:
             changes["base_url"] = None
-        model = open_model(settings.model_copy(update=changes))
+        model = open_model(patient(self.job.settings).model_copy(update=changes))
         if rate := self.job.requests_per_minute:
             model.capabilities = model.capabilities.model_copy(update={"requests_per_minute": rate})
         return model
+
+
+def patient(settings: AssistantSettings) -> AssistantSettings:
+    """With a benchmark's time limit in place of a wearer's, unless the user has set one."""
+    return (
+        settings if "timeout_s" in settings.model_fields_set else settings.model_copy(update={"timeout_s": _TIMEOUT_S})
+    )
 
 
 def _model_for(suite: Suite[Any], job: Job) -> str | None:
@@ -168,99 +174,3 @@ def _options_for(suite: Suite[Any], given: Mapping[str, Any]) -> Options:
         return kind.model_validate(given)
     except ValidationError as error:
         raise BadInputError(f"Bad option {explain(error)}. See puzzlemate bench run --help.") from error
-
-
-def _finished_offsets(folder: Path) -> dict[str, int]:
-    lines = read_lines(folder / REPLIES_FILE, Record, log=True)
-    return {record.question.id: offset for offset, record in lines if record.finished}
-
-
-class _Log:
-    """Holds only the offsets of earlier replies, so that memory does not grow with their length."""
-
-    def __init__(self, file: BinaryIO, folder: Path) -> None:
-        self._file = file
-        self._folder = folder
-        self._offsets = _finished_offsets(folder)
-
-    def earlier(self, question: Question) -> Record | None:
-        if question.id not in self._offsets:
-            return None
-        self._file.seek(self._offsets[question.id])
-        return Record.model_validate_json(self._file.readline())
-
-    def add(self, record: Record) -> Record:
-        with explained(self._folder / REPLIES_FILE):
-            self._file.write(as_line(record))
-            self._file.flush()
-        return record
-
-
-class _Desk:
-    """Every call of a run passes here. Once stopped it starts none, but lets those that are paid for finish."""
-
-    def __init__(
-        self, log: _Log, models: Mapping[str, Model], main: str | None, concurrency: int, on_call: Callable[[], None]
-    ) -> None:
-        self.statuses: Counter[str] = Counter()
-        self.stopped = False
-        self.last_error: str | None = None
-        self._log = log
-        self._models = models
-        self._main = main
-        self._seats = asyncio.Semaphore(concurrency)
-        self._on_call = on_call
-        self._failures_in_a_row = 0
-        self._awaited: set[str] = set()
-
-    async def work(self, episodes: Iterator[Episode], delay_s: float) -> None:
-        await asyncio.sleep(delay_s)
-        while not self.stopped and (episode := next(episodes, None)):
-            self._awaited.update(question.id for question in episode.questions)
-            reason = "Not asked, since an earlier call of its episode failed."
-            try:
-                await episode.play(self)
-            except PuzzleMateError as error:
-                reason = self.last_error = str(error)
-            for question in episode.questions:
-                if question.id in self._awaited and not self.stopped:
-                    unasked = Record.of(question, ChatResult("error", error=reason))
-                    self._count(self._log.earlier(question) or self._log.add(unasked))
-
-    async def ask(
-        self, question: Question, build: Callable[[], Awaitable[ChatRequest]], *, model: str | None = None
-    ) -> Record:
-        async def work() -> ChatResult:
-            asked = self._models[model or self._main or ""]
-            return await asked.ask(await build(), cloud_allowed=question.cloud_allowed)
-
-        return await self.answer(question, work)
-
-    async def answer(self, question: Question, work: Callable[[], Awaitable[ChatResult]]) -> Record:
-        if earlier := self._log.earlier(question):
-            return self._count(earlier)
-        async with self._seats:
-            if self.stopped:
-                return Record.of(question, ChatResult("error", error="The run was stopped."))
-            try:
-                result = await work()
-            except PuzzleMateError as error:
-                result = ChatResult("error", error=str(error))
-            record = self._log.add(Record.of(question, result))
-            self._watch(result, record.finished)
-        return self._count(record)
-
-    def _watch(self, result: ChatResult, finished: bool) -> None:
-        if finished:
-            self._failures_in_a_row = 0
-        elif not self.stopped:
-            self._failures_in_a_row += result.failure is not None or result.status == "timeout"
-            self.last_error = result.error
-            self.stopped = result.fatal or self._failures_in_a_row >= _FAILURES_IN_A_ROW
-
-    def _count(self, record: Record) -> Record:
-        if record.question.id in self._awaited:
-            self._awaited.remove(record.question.id)
-            self.statuses[record.status] += 1
-            self._on_call()
-        return record

@@ -113,6 +113,7 @@ class RunInfo(BaseModel):
     shard: str | None = None
     planned: int = 0
     """Calls that the run was last asked to make."""
+    planned_in_all_shards: int = 0
     notes: tuple[str, ...] = ()
     program_version: str = ""
     created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
@@ -184,9 +185,10 @@ def merge_runs(runs: Sequence[Run], out: Path) -> Run:
         records |= {
             key: record for key, record in run.records.items() if not (key in records and records[key].finished)
         }
-    planned = sum({run.info.shard: run.info.planned for run in runs}.values())
+    planned = max(run.info.planned_in_all_shards for run in runs)
+    whole = {"shard": None, "planned": planned, "planned_in_all_shards": planned}
     with locked(out / REPLIES_FILE, wait_s=0):
         write_lines(out / REPLIES_FILE, records.values())
         Ratings(out).add(*(rating for run in runs for rating in run.ratings.all))
-        write_json(out / INFO_FILE, runs[0].info.model_copy(update={"shard": None, "planned": planned}))
+        write_json(out / INFO_FILE, runs[0].info.model_copy(update=whole))
     return Run(out)

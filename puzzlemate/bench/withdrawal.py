@@ -87,6 +87,7 @@ class _Revision:
             changes = {
                 "fingerprint": self._new_hashes.get(info.fingerprint, info.fingerprint),
                 "planned": info.planned - len(gone),
+                "planned_in_all_shards": info.planned_in_all_shards - len(gone),
                 "notes": tuple(dict.fromkeys((*info.notes, _NOTE))),
             }
             write_json(run.folder / INFO_FILE, info.model_copy(update=changes))

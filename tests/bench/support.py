@@ -1,14 +1,19 @@
 """A small hand-made set with known answers, and ways to run and score it in the test's own process."""
 
+import sys
 from dataclasses import asdict
+from subprocess import CompletedProcess
+from unittest import mock
 
 import numpy as np
+import pytest
 
 from puzzlemate.bench.results import score_runs
 from puzzlemate.bench.runner import Job, Runner
 from puzzlemate.bench.runs import find_runs
 from puzzlemate.bench.seven.dataset import ItemSet, SetInfo
 from puzzlemate.bench.seven.items import Gap, Item, PuzzleEntry, say
+from puzzlemate.cli import main
 from puzzlemate.images import encode_jpeg
 from puzzlemate.settings.answering import AssistantSettings
 
@@ -59,6 +64,15 @@ async def run(data, out, provider=None, assistant="mllm", model="compatible/fake
     """`data` is an ItemSet or a path. Gives the count of each status."""
     settings = provider.settings(model, max_attempts=1) if provider else AssistantSettings()
     return await Runner(Job(getattr(data, "folder", data), out, assistant, settings, **job)).run()
+
+
+def bench(capsys, *arguments):
+    """`puzzlemate bench ...` through its real entry point, without the seconds that a new process takes to start."""
+    command = ["puzzlemate", "bench", *map(str, arguments)]
+    capsys.readouterr()
+    with mock.patch.object(sys, "argv", command), pytest.raises(SystemExit) as ended:
+        main()
+    return CompletedProcess(command, ended.value.code or 0, *capsys.readouterr())
 
 
 def rows(*runs, **options):

@@ -13,15 +13,9 @@ from puzzlemate.bench.seven.shown import Shown
 from puzzlemate.images import encode_jpeg
 from puzzlemate.media import Grid
 from puzzlemate.simulator import pictures
-from tests.bench.support import knowing, noise_jpeg, row, rows, run
+from tests.bench.support import bench, knowing, noise_jpeg, row, rows, run
 from tests.fakes.provider import FakeProvider
 from tests.support import run_cli
-
-
-def bench(*arguments, **options):
-    done = run_cli("bench", *arguments, **options)
-    assert done.returncode == 0, done.stderr
-    return done
 
 
 @pytest.fixture(scope="module")
@@ -29,19 +23,21 @@ def data(tmp_path_factory):
     root = tmp_path_factory.mktemp("rendered")
     (root / "harbour.jpg").write_bytes(encode_jpeg(pictures.draw("harbour")))
     environment = os.environ | {"PUZZLEMATE_DATA_DIR": str(root / "data")}
-    bench("make", "set", "--picture", "harbour.jpg", "--camera", "aria", "--items", 1, cwd=root, env=environment)
+    command = ("bench", "make", "set", "--picture", "harbour.jpg", "--camera", "aria", "--items", 1)
+    done = run_cli(*command, cwd=root, env=environment)
+    assert done.returncode == 0, done.stderr
     return ItemSet(root / "set")
 
 
-def test_three_commands_give_a_report_with_no_key(data):
-    bench("run", data.folder, "--out", "run")
-    found = json.loads(bench("report", "run", "--format", "json").stdout)
+def test_three_commands_give_a_report_with_no_key(data, capsys):
+    assert bench(capsys, "run", data.folder, "--out", "run").returncode == 0
+    found = json.loads(bench(capsys, "report", "run", "--format", "json").stdout)
     assert {each["assistant"] for each in found} == {"local"}
     assert [row(found, task)["value"] for task in range(1, 8)] == [1, 1, 1, 1, None, 1, None]
     assert [row(found, task, "wearer_accuracy")["value"] for task in (5, 7)] == [1, 1]
 
 
-def test_the_same_through_a_model_server_with_known_scores(data):
+def test_the_same_through_a_model_server_with_known_scores(data, capsys):
     def reply(item, _):
         if item.task == 7:
             row, col = item.target[1].slot
@@ -50,9 +46,11 @@ def test_the_same_through_a_model_server_with_known_scores(data):
         return wrong.get(item.task, f"**Answer:** {say(item.answer)}")
 
     with FakeProvider(knowing(data, reply)) as provider:
-        done = bench("run", data.folder, "--out", "run", "--model", "compatible/fake", "--base-url", provider.url)
+        done = bench(
+            capsys, "run", data.folder, "--out", "run", "--model", "compatible/fake", "--base-url", provider.url
+        )
     assert "9 calls to make, with 18 images" in done.stderr
-    found = json.loads(bench("report", "run", "--format", "json").stdout)
+    found = json.loads(bench(capsys, "report", "run", "--format", "json").stdout)
     assert [row(found, task)["value"] for task in (1, 2, 3, 4, 6)] == [1, 0, 0, 1, 0]
     assert [row(found, task, "unparsed")["value"] for task in (1, 2, 3, 4, 6)] == [0, 1, 0, 0, 1]
     assert [row(found, 3, name)["value"] for name in ("kendall_tau", "edit_distance")] == [-1, 4]
@@ -83,7 +81,7 @@ def test_local_says_when_it_cannot_see(data):
         (["report", "."], "holds no run"),
     ],
 )
-def test_bad_input_exits_with_one_line(arguments, message):
-    done = run_cli("bench", *arguments)
+def test_bad_input_exits_with_one_line(capsys, arguments, message):
+    done = bench(capsys, *arguments)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
     assert message in done.stderr

@@ -6,10 +6,11 @@ from puzzlemate.bench.seven.dataset import ItemSet
 from puzzlemate.bench.seven.judge import judge
 from puzzlemate.bench.seven.rating import RatingQueue, picture_for_raters
 from puzzlemate.bench.withdrawal import Withdrawn, withdraw_cloud_consent, withdraw_sessions
+from puzzlemate.errors import UnavailableError
 from puzzlemate.images import decode_image
 from puzzlemate.models import open_model
 from tests.bench.support import knowing, row, rows, run, small_set
-from tests.fakes.provider import FakeProvider
+from tests.fakes.provider import FakeProvider, Scripted
 
 
 @pytest.fixture
@@ -77,6 +78,13 @@ async def test_a_model_judge_is_reported_apart_and_not_asked_twice(queue, tmp_pa
     assert accuracy(tmp_path / "runs/one", "model_judged_accuracy") == (3 / 4, 4)
     assert accuracy(tmp_path / "runs/one") == (None, 0)
     assert any("by compatible/judge, not by people" in remark for remark in queue.remarks())
+
+
+async def test_a_judge_whose_every_call_fails_says_why(queue):
+    with FakeProvider(Scripted("No pictures here", status=400)) as provider:
+        async with open_model(provider.settings()) as model:
+            with pytest.raises(UnavailableError, match="No pictures here"):
+                await judge(queue, model, 2, lambda: None)
 
 
 async def test_withdrawal_leaves_nothing_of_a_session(queue, tmp_path):

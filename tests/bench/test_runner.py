@@ -6,11 +6,12 @@ import threading
 import pytest
 
 from puzzlemate.bench.files import locked
+from puzzlemate.bench.results import score_runs
 from puzzlemate.bench.runner import Job, Runner, Shard
 from puzzlemate.bench.runs import REPLIES_FILE, Run, find_runs, merge_runs
 from puzzlemate.bench.seven.items import say
 from puzzlemate.errors import BadInputError, ConflictError, UnavailableError
-from tests.bench.support import knowing, row, rows, run, small_set
+from tests.bench.support import bench, knowing, row, rows, run, small_set
 from tests.fakes.provider import FakeProvider, Scripted
 
 
@@ -56,7 +57,7 @@ async def test_failures_are_counted_apart_and_only_errors_are_asked_again(data, 
     assert row(rows(tmp_path / "run"), 4)["value"] == 7 / 9
 
 
-def test_a_killed_run_resumes_without_repeating_a_finished_call(data, tmp_path):
+def test_a_killed_run_resumes_without_repeating_a_finished_call(data, tmp_path, capsys):
     asked, stuck = [], threading.Event()
 
     def reply(item, _):
@@ -67,15 +68,15 @@ def test_a_killed_run_resumes_without_repeating_a_finished_call(data, tmp_path):
         return say(item.answer)
 
     with FakeProvider(knowing(data, reply)) as provider:
-        command = [sys.executable, "-m", "puzzlemate", "bench", "run", "set", "--out", "run", "--concurrency", "1"]
+        command = ["run", "set", "--out", "run", "--concurrency", "1"]
         command += ["--model", "compatible/fake", "--base-url", provider.url]
-        with subprocess.Popen(command) as process:
+        with subprocess.Popen([sys.executable, "-m", "puzzlemate", "bench", *command]) as process:
             assert stuck.wait(240)
             process.kill()
         with (tmp_path / "run" / REPLIES_FILE).open("ab") as file:
             file.write(b'{"question": {"id": "t4-4-a')
         assert row(rows(tmp_path / "run"), 4)["n"] == 4
-        resumed = subprocess.run(command, capture_output=True, text=True, check=True)
+        resumed = bench(capsys, *command)
     assert "6 calls to make" in resumed.stderr
     assert asked == [f"t4-{number}-aria" for number in (0, 1, 2, 3, 4, 4, 5, 6, 7, 8, 9)]
     assert (row(rows(tmp_path / "run"), 4)["value"], row(rows(tmp_path / "run"), 4)["n"]) == (1, 10)
@@ -94,6 +95,18 @@ async def test_shards_merge_into_the_whole_run(data, tmp_path):
     assert rows(tmp_path / "whole") == rows(merged.folder) == rows(tmp_path / "shards")
     with pytest.raises(ConflictError, match="differ in model"):
         merge_runs(find_runs([tmp_path / "whole", tmp_path / "other"]), tmp_path / "mixed")
+
+
+async def test_a_report_says_when_a_shard_is_missing(data, tmp_path):
+    def notes(name):
+        return " ".join(score_runs(find_runs([tmp_path / name]))[0].notes)
+
+    for number in (1, 3):
+        await run(data, tmp_path / "shards" / str(number), assistant="constant", shard=Shard(number, 3))
+    merge_runs(find_runs([tmp_path / "shards"]), tmp_path / "merged")
+    assert all("7 of its 10 calls" in notes(name) for name in ("shards", "merged"))
+    await run(data, tmp_path / "shards" / "2", assistant="constant", shard=Shard(2, 3))
+    assert "of its" not in notes("shards")
 
 
 async def test_a_limit_can_be_raised_but_the_model_cannot_change(data, tmp_path):

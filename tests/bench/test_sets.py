@@ -56,7 +56,7 @@ def test_a_pieces_twin_is_among_its_distractors():
     assert (3, 5) in scene.pieces
 
 
-@pytest.mark.parametrize("size", [(1408, 1408), (1920, 1080), (640, 480), (4000, 3000)])
+@pytest.mark.parametrize("size", [(1408, 1408), (1920, 1080), (640, 480), (4000, 1600)])
 @pytest.mark.parametrize("on_gaps", [False, True])
 def test_boxes_and_numbers_are_read_back_from_a_jpeg(size, on_gaps):
     photo, step = patches(5, size), size[0] // 10

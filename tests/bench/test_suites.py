@@ -12,9 +12,8 @@ from puzzlemate.bench.runs import find_runs
 from puzzlemate.bench.suites import all_suites
 from puzzlemate.errors import BadInputError
 from tests.bench.suites_support import amsan_file, amsan_oracle, saw_folder, tally
-from tests.bench.support import knowing, rows, run, small_set
+from tests.bench.support import bench, knowing, rows, run, small_set
 from tests.fakes.provider import FakeProvider
-from tests.support import run_cli
 
 
 def plotted(folder, title):
@@ -83,7 +82,7 @@ def test_no_two_suites_claim_one_flag():
     assert len(flags) == len(set(flags))
 
 
-def test_the_command_takes_each_suites_flags_and_counts_the_skipped_aloud(tmp_path):
+def test_the_command_takes_each_suites_flags_and_counts_the_skipped_aloud(tmp_path, capsys):
     cases = [
         (amsan_file(tmp_path, 4, [2]), ["--start", 1, "--end", 3, "--no-history"], "no history", (1, 3)),
         (saw_folder(tmp_path / "saw"), ["--frames", 2, "--fps", 0.5], "0.5 fps", (2, 4)),
@@ -91,8 +90,8 @@ def test_the_command_takes_each_suites_flags_and_counts_the_skipped_aloud(tmp_pa
     with FakeProvider('{"q1": 1, "answer": "B"}') as provider:
         for data, flags, variant, score in cases:
             out = tmp_path / variant
-            done = run_cli(
-                "bench", "run", data, "--out", out, "--model", "compatible/x", "--base-url", provider.url, *flags
+            done = bench(
+                capsys, "run", data, "--out", out, "--model", "compatible/x", "--base-url", provider.url, *flags
             )
             assert (done.returncode, "1 skipped" in done.stderr) == (0, True), done.stderr
             assert tally(rows(out), assistant=f"mllm:compatible/x ({variant})") == score

@@ -6,9 +6,12 @@ from collections.abc import Callable, Iterator
 
 from puzzlemate.bench.parsing import parse_yes_no
 from puzzlemate.bench.prompts import render_prompt
+from puzzlemate.bench.ratings import Verdict
 from puzzlemate.bench.seven.rating import RatingQueue, Reply, picture_for_raters
 from puzzlemate.errors import UnavailableError
 from puzzlemate.models import ChatMessage, ChatRequest, Model, Picture
+
+_VERDICTS: dict[bool | None, Verdict] = {True: "right", False: "wrong", None: "unsure"}
 
 
 def unjudged(queue: RatingQueue, model: str) -> list[Reply]:
@@ -22,30 +25,24 @@ def unjudged(queue: RatingQueue, model: str) -> list[Reply]:
 async def judge(queue: RatingQueue, model: Model, concurrency: int, on_reply: Callable[[], None]) -> Counter[str]:
     """How many got each verdict or failed. Replies that this model has judged are not sent again."""
     counts: Counter[str] = Counter()
-    fatal: list[str | None] = []
+    last_error, stopped = None, False
 
     async def work(replies: Iterator[Reply]) -> None:
-        while not fatal and (reply := next(replies, None)):
+        nonlocal last_error, stopped
+        while not stopped and (reply := next(replies, None)):
             picture = Picture(await asyncio.to_thread(picture_for_raters, reply))
             question = render_prompt("judge/verdict", task=reply.item.task, reply=reply.text)
             request = ChatRequest((ChatMessage.user(picture, question),))
             result = await model.ask(request, cloud_allowed=reply.item.cloud_allowed)
-            if result.fatal:
-                fatal.append(result.error)
-            elif result.status == "ok":
-                right = parse_yes_no(result.text)
-                queue.rate(
-                    reply.key,
-                    model.name,
-                    "model",
-                    "unsure" if right is None else "right" if right else "wrong",
-                    result.text,
-                )
+            if result.status == "ok":
+                queue.rate(reply.key, model.name, "model", _VERDICTS[parse_yes_no(result.text)], result.text)
+            elif not stopped:
+                last_error, stopped = result.error, result.fatal
             counts[reply.verdicts("model").get(model.name, result.status)] += 1
             on_reply()
 
     pending = iter(unjudged(queue, model.name))
     await asyncio.gather(*(work(pending) for _ in range(concurrency)))
-    if fatal:
-        raise UnavailableError(f"{fatal[0]} Verdicts so far are kept: the same command resumes.")
+    if stopped or (counts and counts.keys().isdisjoint(_VERDICTS.values())):
+        raise UnavailableError(f"{last_error} Verdicts so far are kept: the same command resumes.")
     return counts

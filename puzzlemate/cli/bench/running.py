@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from puzzlemate.bench.library import slug
-from puzzlemate.bench.runner import MAX_CONCURRENCY, Job, Runner, Shard
+from puzzlemate.bench.runner import MAX_CONCURRENCY, Job, Runner, Shard, patient
 from puzzlemate.bench.runs import find_runs
 from puzzlemate.bench.seven import judge as judging
 from puzzlemate.bench.seven.rating import RatingQueue
@@ -100,7 +100,7 @@ def judge(
 ) -> None:
     """Have a model judge the replies to tasks 5 and 7. Reports mark its figures as model-judged."""
     _check_concurrency(concurrency)
-    settings = settings_from(config, model=model, base_url=base_url).assistant
+    settings = patient(settings_from(config, model=model, base_url=base_url).assistant)
     queue = RatingQueue(find_runs(runs))
 
     async def work() -> Counter[str]:
