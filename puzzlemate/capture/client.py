@@ -2,10 +2,13 @@
 
 import asyncio
 import logging
+import math
 import ssl
+import time
 
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.frames import CloseCode
 
 from puzzlemate.capture.conversation import Conversation
 from puzzlemate.capture.feed import Feed
@@ -20,6 +23,8 @@ _log = logging.getLogger(__name__)
 LINGER_S = 20.0
 _FIRST_RETRY_S = 0.1
 _LONGEST_RETRY_S = 2.0
+_SHUTDOWN_S = 5.0
+"""A server that said goodbye is not missed for this long: it may be restarting, or about to end this client too."""
 _NEW_LINK = "Copy a new device link from the monitor."
 
 
@@ -30,7 +35,7 @@ async def run_capture(link: DeviceLink, source: Source, loudspeaker: Loudspeaker
     """
     outbox = Outbox()
     feed = Feed(source, outbox)
-    retry_s = _FIRST_RETRY_S
+    retry_s, warn_at_s = _FIRST_RETRY_S, -math.inf
     try:
         while True:
             conversation = None
@@ -41,10 +46,12 @@ async def run_capture(link: DeviceLink, source: Source, loudspeaker: Loudspeaker
             except (OSError, EOFError, WebSocketException) as error:
                 if final := _final_error(error, link, conversation.refusal if conversation else None):
                     raise final from error
-            if conversation and conversation.joined.is_set():
-                retry_s = _FIRST_RETRY_S
-            if retry_s == _FIRST_RETRY_S:
+                if conversation and conversation.joined.is_set():
+                    retry_s = _FIRST_RETRY_S
+                    warn_at_s = time.monotonic() + (_SHUTDOWN_S if _server_is_stopping(error) else 0)
+            if time.monotonic() >= warn_at_s:
                 _log.warning("No connection to %s. Is `puzzlemate serve` running? Trying again...", link.server)
+                warn_at_s = math.inf
             await asyncio.sleep(retry_s)
             retry_s = min(2 * retry_s, _LONGEST_RETRY_S)
     finally:
@@ -62,6 +69,11 @@ def _connect(link: DeviceLink) -> connect:
         ping_timeout=15,
         close_timeout=2,
     )
+
+
+def _server_is_stopping(error: Exception) -> bool:
+    close = error.rcvd if isinstance(error, ConnectionClosed) else None
+    return close is not None and close.code in (CloseCode.GOING_AWAY, CloseCode.SERVICE_RESTART)
 
 
 def _final_error(error: Exception, link: DeviceLink, refusal: str | None) -> PuzzleMateError | None:

@@ -49,6 +49,7 @@ class Feed:
         elif self._stop:
             self._stop.set()
             self._stop = None
+            self._forget_problem()
 
     async def close(self) -> None:
         """Returns once the device has stopped."""
@@ -72,7 +73,7 @@ class Feed:
                 self._pump(stop)
             except Exception as error:  # whatever a device's library raises, the session must go on
                 _log.debug("%s failed.", self._source.name, exc_info=True)
-                self._on_loop(self._report_failure, error)
+                self._on_loop(self._report_failure, error, stop)
                 retry_s = _FIRST_RETRY_S if time.monotonic() - started_s > _LONGEST_RETRY_S else retry_s
                 stop.wait(retry_s)
                 retry_s = min(2 * retry_s, _LONGEST_RETRY_S)
@@ -127,10 +128,17 @@ class Feed:
         if self._running:
             self._outbox.put(item)
 
-    def _report_failure(self, error: Exception) -> None:
+    def _report_failure(self, error: Exception, stop: threading.Event) -> None:
         """It stands until a frame arrives, so that the cause does not flicker while the device is retried."""
-        self._failed, self._status = True, DeviceStatus()
-        self._report(problem_status(error))
+        if not stop.is_set():
+            self._failed, self._status = True, DeviceStatus()
+            self._report(problem_status(error))
+
+    def _forget_problem(self) -> None:
+        """A stopped device sends no status that could take it back."""
+        self._failed, self._problem = False, None
+        self._status = self._status.model_copy(update={"problem": None})
+        self._outbox.put(self._status)
 
     def _report(self, status: DeviceStatus) -> None:
         if status.problem != self._problem:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Generator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -64,8 +65,9 @@ class LiveSource:
         if not (running := self._running):
             raise UnavailableError(f"{self.name} is not connected.")
         child, inbox = running
-        while not inbox.replies.empty():  # late ones, to commands already given up
-            inbox.replies.get()
+        with suppress(queue.Empty):
+            while True:  # late ones, to commands already given up
+                inbox.replies.get_nowait()
         child.send(command)
         try:
             error = inbox.replies.get(timeout=_REPLY_TIMEOUT_S).error

@@ -47,13 +47,17 @@ class WavSpeaker(SilentSpeaker):
             self._file = path.open("xb", buffering=0)
         except OSError as error:
             raise BadInputError(f"Cannot write {path}: {error.strerror}. Give --speaker another name.") from error
+        self._path = path
         self._wav = wave.Wave_write(self._file)
         self._wav.setparams((1, 2, _WAV_RATE, 0, "NONE", ""))
 
     def close(self) -> None:
         super().close()
+        said_anything = self._wav.getnframes() > 0
         self._wav.close()
         self._file.close()
+        if not said_anything:  # it would stand in the way of the next attempt
+            self._path.unlink(missing_ok=True)
 
     def _sound(self, speech: Speech) -> None:
         began_s = time.monotonic()

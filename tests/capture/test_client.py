@@ -107,6 +107,23 @@ async def test_it_rejoins_a_restarted_server_without_restarting_the_device_or_lo
     assert device.source.opened == 1
 
 
+@pytest.mark.parametrize(("code", "warnings"), [(1012, 0), (1011, 1)], ids=["shutdown", "failure"])
+async def test_a_server_that_says_goodbye_is_not_reported_missing(caplog, code, warnings):
+    async with FakeSessionServer() as server, joined(server) as device:
+        await eventually(lambda: device.source.opened)
+        await server.socket.close(code)
+        await eventually(lambda: len(server.received(Hello)) == 2)
+    assert caplog.text.count("No connection") == warnings
+
+
+async def test_a_device_that_is_stopped_while_starting_takes_its_problem_back():
+    async with FakeSessionServer() as server, joined(server) as device:
+        device.source.give(DeviceStatus(battery_percent=50, problem="Starting the camera."))
+        await eventually(lambda: server.received(DeviceStatus))
+        await server.set_status("paused")
+        await eventually(lambda: server.received(DeviceStatus)[-1] == DeviceStatus(battery_percent=50))
+
+
 async def test_a_failing_source_is_reported_with_its_cause_and_restarted():
     async with FakeSessionServer() as server, joined(server) as device:
         device.source.give(UnavailableError("The cable is out."))

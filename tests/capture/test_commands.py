@@ -1,5 +1,6 @@
 import asyncio
 import json
+import logging
 import os
 import signal
 import sys
@@ -15,7 +16,7 @@ from typer.testing import CliRunner
 from puzzlemate.app.doctor import Devices, check_machine, check_source, judge
 from puzzlemate.capture.probe import Probe
 from puzzlemate.cli import capture, doctor
-from puzzlemate.errors import BadInputError
+from puzzlemate.errors import BadInputError, UnavailableError
 from puzzlemate.media import SAMPLE_RATE
 from puzzlemate.protocol import DeviceStatus, FrameHeader
 from puzzlemate.settings import load_settings
@@ -29,6 +30,14 @@ def invoke(module, *arguments):
     app = typer.Typer()
     app.command()(module.command)
     return CliRunner().invoke(app, list(arguments), catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def logging_as_before(monkeypatch):
+    """The commands take the package's log for themselves, which would hide it from later tests."""
+    log = logging.getLogger("puzzlemate.capture")
+    monkeypatch.setattr(log, "handlers", [])
+    monkeypatch.setattr(log, "propagate", True)
 
 
 @pytest.fixture
@@ -71,6 +80,12 @@ async def test_however_capture_is_ended_the_camera_is_left_stopped(room, questio
 def test_capture_refuses_options_that_contradict(arguments, words):
     with pytest.raises(BadInputError, match=words):
         invoke(capture, "--source", "clip.mp4", *arguments.split())
+
+
+def test_a_failed_start_leaves_no_empty_sound_file_in_the_next_ones_way(room, question):
+    with pytest.raises(UnavailableError, match="puzzlemate serve"):
+        invoke(capture, "--source", "room/view.png", "--audio", question, "--speaker", "answers.wav")
+    assert not Path("answers.wav").exists()
 
 
 def test_doctor_measures_a_source_and_plays_a_chime(room, host_audio, question):

@@ -3,8 +3,10 @@
 import asyncio
 import json
 from contextlib import asynccontextmanager, closing
+from dataclasses import replace
 
 import cv2
+import numpy as np
 import pytest
 
 from puzzlemate.capture import DeviceLink, open_recording, run_capture
@@ -12,10 +14,10 @@ from puzzlemate.capture.spec import open_source, open_speaker
 from puzzlemate.cli import replay
 from puzzlemate.images import decode_image, read_image
 from puzzlemate.media import Frame
-from tests.capture.support import GEN1, GEN1_SILENT, GEN2, eventually, glasses, needs_aria, sound
+from tests.capture.support import GEN1, GEN1_SILENT, GEN2, PATIENCE_S, eventually, glasses, needs_aria, sound
 from tests.fakes.cameras import FakeGoPro, FakeRtmpSender, FakeRtspCamera, FakeWebcam
 from tests.fakes.session_server import ScriptedSpeaker
-from tests.live_server import LiveServer, wait_for
+from tests.live_server import LiveServer
 from tests.support import shared
 
 CASE = "cases/rendered/easy/comic_island-2x3-aria"
@@ -53,10 +55,10 @@ class Wearer:
                 yield item
 
     async def ask(self, question):
-        seen, asked = self.frames, len(self._server.detail(self.session_id)["turns"])
+        seen = self.frames
         await eventually(lambda: self.frames > seen + 6)
         self._room.say(sound(open_recording(shared(PHOTO), shared(question)).read()))
-        turn = (await asyncio.to_thread(self._server.wait_for_turns, self.session_id, asked + 1))[-1]
+        turn = await self._first("turns", lambda turn: turn["playback"] != "pending")
         assert (turn["status"], turn["playback"], turn["heard"]) == ("ok", "played", turn["answer"])
         assert len(turn["frame_times_s"]) == 5
         assert "piece" in turn["query"]
@@ -71,22 +73,38 @@ class Wearer:
         assert cv2.PSNR(stored[top : top + VIEW[1], left : left + VIEW[0]], self._room.view()) > 33
 
     async def logged(self, wanted):
-        def events():
-            return [event for event in self._server.detail(self.session_id)["events"] if wanted(event)]
+        return await self._first("events", wanted)
 
-        return (await asyncio.to_thread(wait_for, events))[0]
+    async def _first(self, kind, wanted):
+        async with asyncio.timeout(PATIENCE_S):
+            while True:
+                detail = await asyncio.to_thread(self._server.detail, self.session_id)
+                if found := next(filter(wanted, detail[kind]), None):
+                    return found
+                await asyncio.sleep(0.1)
+
+
+class Hasty:
+    """Wraps a speaker so that only the start of each clause takes time."""
+
+    def __init__(self, speaker):
+        self._speaker, self.stop = speaker, speaker.stop
+
+    def play(self, speech):
+        self._speaker.play(replace(speech, samples=speech.samples[: speech.sample_rate // 10]))
 
 
 @asynccontextmanager
 async def wearing(server, source, room, speaker=None):
     wearer = Wearer(server, source, room)
     link = DeviceLink.parse(server.device_link(wearer.session_id))
-    capturing = asyncio.create_task(run_capture(link, wearer, speaker or ScriptedSpeaker()))
+    capturing = asyncio.create_task(run_capture(link, wearer, Hasty(speaker) if speaker else ScriptedSpeaker()))
     try:
         yield wearer
     finally:
         capturing.cancel()
-        await asyncio.wait([capturing])
+        await asyncio.wait([capturing], timeout=PATIENCE_S)
+    assert capturing.cancelled()
 
 
 async def test_gopro_even_after_it_was_unplugged_and_the_server_was_restarted(server, table, host_audio):
@@ -116,7 +134,7 @@ async def test_webcam_with_a_chosen_microphone_and_speaker(server, table, host_a
         async with wearing(server, source, table, speaker) as wearer:
             await wearer.ask(WHICH_PIECE)
     assert {("microphone", 2), ("speaker", 2)} <= set(table.calls())
-    assert (table.folder / "played.f32").stat().st_size > 4 * 44_100
+    assert np.fromfile(table.folder / "played.f32", np.float32).std() > 0.01
 
 
 @needs_aria

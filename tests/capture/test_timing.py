@@ -87,6 +87,12 @@ def test_a_camera_has_its_start_time_before_it_is_given_up(watchdog):
         watchdog.status(36)
 
 
+def test_the_first_picture_ends_the_starting_notice(watchdog):
+    assert watchdog.status(3).problem.startswith("Starting the camera")
+    feed(watchdog, 3, level=None)
+    assert watchdog.status(3).problem is None
+
+
 def test_missing_muted_and_lost_sound_are_told_apart(watchdog):
     feed(watchdog, 1, level=None)
     feed(watchdog, 30, level=None)
