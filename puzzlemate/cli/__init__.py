@@ -1,6 +1,7 @@
 """The `puzzlemate` command. Each module here is one command, imported only when it is asked for."""
 
 import importlib
+import os
 import signal
 import sys
 from typing import NoReturn
@@ -27,6 +28,8 @@ def _build(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    # NumPy's matrices here are small, and its idle BLAS threads spin: with two of them, vision takes twice the CPU.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A script's background job starts with SIGINT ignored, and could then not be told to leave its device stopped.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import cv2
 import uvicorn
 
 from puzzlemate.app.address import Address
@@ -36,6 +37,7 @@ class _Server(uvicorn.Server):
 
 def serve(settings: Settings, on_ready: Callable[[Service], Awaitable[None]], any_port_will_do: bool = False) -> None:
     start_logging(as_json=settings.server.log_format == "json")
+    cv2.setNumThreads(1)  # a second thread makes vision no quicker, and takes a core from Whisper
     with Store.open(settings) as store, _bind(settings, any_port_will_do) as listener:
         certificate = _certificate(settings)
         address = Address(
