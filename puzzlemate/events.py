@@ -88,7 +88,7 @@ class Turn(Message):
     first_audio_s: float | None = None
     playback_end_s: float | None = None
     stage_ms: dict[str, float] = Field(default_factory=dict)
-    """Durations of `transcribe`, `frames`, `vision`, `model_first_token`, `model`, `answer` and `first_speech`."""
+    """Durations of `transcribe`, `vision`, `model_first_token`, `model`, `answer` and `first_speech`."""
 
 
 class _Event(Message):

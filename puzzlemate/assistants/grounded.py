@@ -8,7 +8,7 @@ from dataclasses import replace
 from puzzlemate.assistants.adviser import Adviser, after_a_break, without_damaged_frames
 from puzzlemate.assistants.findings import TRIAL_FINDINGS, describe
 from puzzlemate.assistants.interface import Assistant, Memory, Reply, Request
-from puzzlemate.media import Puzzle
+from puzzlemate.media import Frame, Puzzle
 from puzzlemate.models import ChatResult
 from puzzlemate.settings.answering import AssistantSettings
 
@@ -20,6 +20,9 @@ class GroundedAssistant:
 
     async def prepare(self, puzzle: Puzzle) -> None:
         await self._local.prepare(puzzle)
+
+    async def glance(self, frames: tuple[Frame, ...], puzzle: Puzzle) -> None:
+        await self._local.glance(frames, puzzle)
 
     async def answer(self, request: Request, memory: Memory) -> AsyncGenerator[str | Reply, None]:
         local = await self._ask_local(request, memory)

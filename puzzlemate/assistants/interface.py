@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from puzzlemate.events import AnswerStatus, TokenUse
+from puzzlemate.events import AnswerStatus, Findings, SeenGap, SeenPiece, TokenUse
 from puzzlemate.media import Frame, Puzzle
 from puzzlemate.vision.state import PuzzleState
 
@@ -57,10 +57,27 @@ class Reply:
     stage_ms: dict[str, float] = field(default_factory=dict)
     """Durations of `vision`, `model_first_token` and `model`, where those ran."""
 
+    @property
+    def findings(self) -> Findings | None:
+        """What was seen, as it is logged."""
+        if self.seen is None:
+            return None
+        board = self.seen.board
+        return Findings(
+            frame_index=self.seen.frame_index,
+            size=self.seen.size,
+            board=list(board.corners) if board else None,
+            gaps=[SeenGap(slot=slot, xy=board.centres[slot]) for slot in board.slots("empty")] if board else [],
+            pieces=[SeenPiece.model_validate(piece, from_attributes=True) for piece in self.seen.pieces],
+        )
+
 
 class Assistant(Protocol):
     async def prepare(self, puzzle: Puzzle) -> None:
         """Do the slow work on a reference before the first question."""
+
+    async def glance(self, frames: tuple[Frame, ...], puzzle: Puzzle) -> None:
+        """Someone has begun to speak. Work that is free and stays on this machine may start before the question."""
 
     def answer(self, request: Request, memory: Memory) -> AsyncGenerator[str | Reply, None]:
         """Words that are safe to speak at once, then one Reply. A failure is worded and given a status, not raised."""

@@ -5,8 +5,8 @@ import logging
 import threading
 import time
 from collections.abc import AsyncGenerator, Callable, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Protocol
 
@@ -17,21 +17,37 @@ from puzzlemate.events import AnswerStatus
 from puzzlemate.images import decode_image
 from puzzlemate.media import Attention, Frame, Image, Puzzle
 from puzzlemate.tokens import cut_to_tokens
+from puzzlemate.vision.sighting import Sighting
 from puzzlemate.vision.state import PuzzleState
 
 MAX_EXCHANGES = 20
 MAX_ENGINES = 4
+_GLANCE_LASTS_S = 2.0
 _NO_PICTURE = "I can't see anything. Please check the camera, then ask again."
 _NO_REFERENCE = "I can't use this puzzle's picture. Please load another one."
 _FAILED = "Something went wrong as I looked. Please ask again."
 
 _log = logging.getLogger(__name__)
 _building = threading.Lock()
+_decoders = ThreadPoolExecutor(2, "decoder")
+
+
+@dataclass(frozen=True)
+class _Glance:
+    puzzle: Puzzle
+    captured_s: float
+    sighting: Sighting
 
 
 class Watcher(Protocol):
+    def glance(self, frames: Sequence[Image], earlier: Sighting | None) -> Sighting: ...
+
     def watch(
-        self, frames: Sequence[Image], attention: Sequence[Attention], previous: PuzzleState | None
+        self,
+        frames: Sequence[Image],
+        attention: Sequence[Attention],
+        previous: PuzzleState | None,
+        earlier: Sighting | None,
     ) -> PuzzleState: ...
 
 
@@ -51,9 +67,14 @@ class LocalAssistant:
         self._max_tokens = max_tokens or None
         # Held here too, so that more sessions than the shared cache has room for do not evict each other.
         self._engine_for = lru_cache(maxsize=1)(engine_for)
+        self._last_glance: _Glance | None = None
+        self._glancing = threading.RLock()
 
     async def prepare(self, puzzle: Puzzle) -> None:
         await asyncio.to_thread(self._engine_for, puzzle)
+
+    async def glance(self, frames: tuple[Frame, ...], puzzle: Puzzle) -> None:
+        await asyncio.to_thread(self._glance, frames, puzzle)
 
     async def answer(self, request: Request, memory: Memory) -> AsyncGenerator[str | Reply, None]:
         try:
@@ -82,6 +103,20 @@ class LocalAssistant:
             return await asyncio.to_thread(self._look_and_reply, request, memory, question, notes)
         return _reply_with(guidance.respond(question, None, notes, self._max_tokens), request, memory)
 
+    def _glance(self, frames: tuple[Frame, ...], puzzle: Puzzle) -> None:
+        with self._glancing:
+            if images := list(_decode(frames).values()):
+                sighting = self._engine_for(puzzle).glance(images, self._glanced(frames, puzzle))
+                self._last_glance = _Glance(puzzle, frames[-1].captured_s, sighting)
+
+    def _glanced(self, frames: tuple[Frame, ...], puzzle: Puzzle) -> Sighting | None:
+        """Waits for a glance that is under way, which is nearer its end than a new search would be."""
+        with self._glancing:
+            last = self._last_glance
+        if last and last.puzzle == puzzle and last.captured_s >= frames[0].captured_s - _GLANCE_LASTS_S:
+            return last.sighting
+        return None
+
     def _look_and_reply(
         self, request: Request, memory: Memory, question: guidance.Question, notes: guidance.Notes
     ) -> Reply:
@@ -92,7 +127,8 @@ class LocalAssistant:
             return self._failure(_NO_PICTURE, "no_picture", request, memory, cause)
         indices, images = list(decoded), list(decoded.values())
         attention = [request.frames[index].attention for index in indices]
-        state = self._engine_for(request.puzzle).watch(images, attention, notes.seen)
+        glanced = self._glanced(request.frames, request.puzzle)
+        state = self._engine_for(request.puzzle).watch(images, attention, notes.seen, glanced)
         vision_ms = (time.perf_counter() - started) * 1000
         answer = guidance.respond(question, state, notes, self._max_tokens, attention[state.frame_index])
         seen = replace(state, frame_index=indices[state.frame_index])
@@ -110,11 +146,16 @@ def _notes(memory: Memory) -> guidance.Notes:
 
 def _decode(frames: Sequence[Frame]) -> dict[int, Image]:
     """By index, leaving out damaged frames and any from before a change of size."""
-    images: dict[int, Image] = {}
-    for index, frame in enumerate(frames):
-        with suppress(BadInputError):
-            images[index] = decode_image(frame.jpeg)
+    decoded = _decoders.map(_pixels, frames)
+    images = {index: image for index, image in enumerate(decoded) if image is not None}
     return {index: image for index, image in images.items() if image.shape == images[max(images)].shape}
+
+
+def _pixels(frame: Frame) -> Image | None:
+    try:
+        return decode_image(frame.jpeg)
+    except BadInputError:
+        return None
 
 
 def _reply_with(answer: guidance.Answer, request: Request, memory: Memory) -> Reply:

@@ -1,9 +1,10 @@
 """Carries each query from its frames to a heard and recorded answer."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Coroutine
+from collections.abc import Coroutine
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from puzzlemate.assistants.interface import Assistant, Exchange, Reply, Request
@@ -106,25 +107,19 @@ class Answerer:
     def _timeout_s(self) -> float:
         return self._plan.settings.pipeline.answer_timeout_s
 
-    def _candidates(self, query: Query) -> list[Frame]:
-        return self._ring.candidates(query.speech_start_s, query.speech_end_s, self._plan.settings.frames)
+    def _frames(self, query: Query) -> tuple[Frame, ...]:
+        return self._ring.window(query.speech_start_s, query.speech_end_s, self._plan.settings.frames)
 
     def _draft(self, query: Query) -> Draft:
-        plan, memory = self._plan, self._memory
-
-        def answering(frames: tuple[Frame, ...]) -> AsyncGenerator[str | Reply, None]:
-            request = Request(query.text, frames, plan.puzzle, query.follow_up, plan.cloud_allowed)
-            return self._assistant.answer(request, memory)
-
-        count = plan.settings.frames.count
-        return Draft(answering, memory, self._candidates(query), count, self._voice, self._timeout_s)
+        request = Request(query.text, self._frames(query), self._plan.puzzle, query.follow_up, self._plan.cloud_allowed)
+        answering = partial(self._assistant.answer, request, self._memory)
+        return Draft(answering, self._memory, self._voice, self._timeout_s, request.frames)
 
     def _take_speculation(self, query: Query) -> Draft | None:
         """Video can lag behind sound: a draft made from too few frames is not used once more have come."""
         if self._speculation:
             speculated, draft = self._speculation
-            available = min(len(self._candidates(query)), self._plan.settings.frames.count)
-            if speculated == query and draft.frame_count >= available:
+            if speculated == query and len(draft.frames) >= len(self._frames(query)):
                 self._speculation = None
                 return draft
         return None
@@ -163,22 +158,24 @@ class Answerer:
             self._player.keep_listening()
             return
         self._answer = utterance
-        turn = await self._open(turn, draft)
+        turn = self._open(turn, draft.frames)
         await speaking
         turn = with_answer(turn, draft)
         self.last_answer = turn.answer or self.last_answer
         self._journal.record(turn)
+        await utterance.begun.wait()
+        if not utterance.over.is_set():
+            self._journal.record(with_playback(turn, utterance))
         await utterance.over.wait()
         self._remember(draft.reply, utterance)
         self._journal.record(with_playback(turn, utterance))
 
-    async def _open(self, turn: Turn, draft: Draft) -> Turn:
+    def _open(self, turn: Turn, frames: tuple[Frame, ...]) -> Turn:
         """Stores the question at once, so that a crash leaves an interrupted turn rather than nothing."""
         self._turn_count += 1
-        number, frames = self._turn_count, await draft.frames()
         turn = turn.model_copy(
             update={
-                "number": number,
+                "number": self._turn_count,
                 "frame_sequence_id": new_id("f") if frames else None,
                 "frame_times_s": [frame.captured_s for frame in frames],
             }

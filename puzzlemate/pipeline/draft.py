@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing, suppress
 
 import numpy as np
@@ -11,10 +11,9 @@ import numpy as np
 from puzzlemate.assistants.interface import Memory, Reply
 from puzzlemate.events import AnswerStatus
 from puzzlemate.media import SAMPLE_RATE, Frame, Speech
-from puzzlemate.pipeline.frames import pick_sharp
 from puzzlemate.speech import ClauseSplitter, Voice
 
-Answering = Callable[[tuple[Frame, ...]], AsyncGenerator[str | Reply, None]]
+Answering = Callable[[], AsyncGenerator[str | Reply, None]]
 
 _TOO_SLOW = "Sorry, that took too long. Please ask again."
 _BROKEN = "Sorry, something went wrong. Please ask again."
@@ -26,27 +25,20 @@ _log = logging.getLogger(__name__)
 
 class Draft:
     def __init__(
-        self,
-        answering: Answering,
-        memory: Memory,
-        candidates: Sequence[Frame],
-        frame_count: int,
-        voice: Voice,
-        timeout_s: float,
+        self, answering: Answering, memory: Memory, voice: Voice, timeout_s: float, frames: tuple[Frame, ...] = ()
     ) -> None:
+        self.frames = frames
         self.text = ""
         """The words so far."""
         self.reply: Reply | None = None
         self.voice_error: str | None = None
         self.stage_ms: dict[str, float] = {}
-        self.frame_count = min(len(candidates), frame_count)
         self._memory = memory
         self._began = time.perf_counter()
         self._decided = asyncio.Event()
         self._splitter = ClauseSplitter()
         self._clauses: asyncio.Queue[str | None] = asyncio.Queue()
         self._speech: asyncio.Queue[Speech | None] = asyncio.Queue()
-        self._frames = asyncio.create_task(self._pick(candidates, frame_count))
         self._tasks = (
             asyncio.create_task(self._answer(answering, timeout_s)),
             asyncio.create_task(self._synthesise(voice)),
@@ -54,14 +46,11 @@ class Draft:
 
     @classmethod
     def of_words(cls, text: str, memory: Memory, voice: Voice, timeout_s: float) -> "Draft":
-        async def answering(_: tuple[Frame, ...]) -> AsyncGenerator[str | Reply, None]:
+        async def answering() -> AsyncGenerator[str | Reply, None]:
             yield text
             yield Reply(text, "ok", memory)
 
-        return cls(answering, memory, (), 0, voice, timeout_s)
-
-    async def frames(self) -> tuple[Frame, ...]:
-        return await asyncio.shield(self._frames)
+        return cls(answering, memory, voice, timeout_s)
 
     async def is_ignored(self, timeout_s: float) -> bool:
         """Waits for the first word, or for an end without one."""
@@ -82,14 +71,9 @@ class Draft:
             self._speech.get_nowait()
         self._speech.put_nowait(None)
 
-    async def _pick(self, candidates: Sequence[Frame], count: int) -> tuple[Frame, ...]:
-        frames = await asyncio.to_thread(pick_sharp, candidates, count)
-        self._reached("frames")
-        return frames
-
     async def _answer(self, answering: Answering, timeout_s: float) -> None:
         try:
-            async with asyncio.timeout(timeout_s), aclosing(answering(await self.frames())) as stream:
+            async with asyncio.timeout(timeout_s), aclosing(answering()) as stream:
                 async for item in stream:
                     if isinstance(item, Reply):
                         self.reply = item

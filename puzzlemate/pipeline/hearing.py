@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,6 +16,7 @@ from puzzlemate.speech.hearing import Heard, Ignored
 
 _MAX_BACKLOG_S = 60.0
 _GAP_S = 0.25
+_GAP_NOTE_EVERY_S = 10.0
 _LEVEL_EVERY_S = 0.1
 
 _log = logging.getLogger(__name__)
@@ -31,7 +33,9 @@ class Hearing:
         self._steps: asyncio.Queue[tuple[_Step, float, int]] = asyncio.Queue()
         self._backlog_s = 0.0
         self._heard_until_s: float | None = None
-        self._next_level_s = 0.0
+        self._next_level_s = self._next_gap_note_s = -math.inf  # a backlog can be stamped before the session's zero
+        self._unlogged_gaps: list[tuple[float, float]] = []
+        """The start and length of each."""
         self._resets = 0
         self._thread = ThreadPoolExecutor(1, "listener")
         self._task = asyncio.create_task(self._run())
@@ -44,7 +48,10 @@ class Hearing:
         if self._backlog_s > _MAX_BACKLOG_S or not len(chunk.samples):
             return
         if self._heard_until_s is not None and (gap_s := chunk.captured_s - self._heard_until_s) > _GAP_S:
-            self._journal.note("audio_gap", f"{gap_s:.1f} s of sound is missing.", self._heard_until_s)
+            self._unlogged_gaps.append((self._heard_until_s, gap_s))
+        if self._unlogged_gaps and chunk.captured_s >= self._next_gap_note_s:
+            self._next_gap_note_s = chunk.captured_s + _GAP_NOTE_EVERY_S
+            self._log_gaps()
         self._heard_until_s = chunk.end_s
         self._report_level(chunk)
         self._queue(lambda: self._listener.feed(chunk), chunk.end_s - chunk.captured_s)
@@ -68,12 +75,19 @@ class Hearing:
         await self._steps.join()
 
     def close(self) -> None:
+        self._log_gaps()
         self._task.cancel()
         self._thread.shutdown(wait=False)
 
     def _queue(self, step: _Step, audio_s: float = 0.0) -> None:
         self._backlog_s += audio_s
         self._steps.put_nowait((step, audio_s, self._resets))
+
+    def _log_gaps(self) -> None:
+        gaps, self._unlogged_gaps = self._unlogged_gaps, []
+        if gaps:
+            missing_s, spread = sum(gap_s for _, gap_s in gaps), f", in {len(gaps)} gaps" if gaps[1:] else ""
+            self._journal.note("audio_gap", f"{missing_s:.1f} s of sound is missing{spread}.", gaps[0][0])
 
     def _report_level(self, chunk: AudioChunk) -> None:
         if chunk.end_s >= self._next_level_s:

@@ -35,6 +35,8 @@ class Utterance:
     ended_s: float | None = None
     outcome: PlaybackOutcome = "pending"
     heard: str = ""
+    begun: asyncio.Event = field(default_factory=asyncio.Event)
+    """Also set if it is over without having begun."""
     over: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property
@@ -121,6 +123,7 @@ class Player:
         if report.state == "started":
             if utterance.started_s is None:
                 utterance.started_s = self._clock.now()
+                utterance.begun.set()
             return
         utterance.lost = False
         if report.state == "finished" and utterance.complete:
@@ -150,6 +153,7 @@ class Player:
         utterance.outcome, utterance.heard = outcome, heard
         utterance.ended_s = None if outcome == "unheard" else self._clock.now()
         self._release(utterance, follow_up=utterance.invites_follow_up and outcome in ("played", "unconfirmed"))
+        utterance.begun.set()
         utterance.over.set()
 
     def _release(self, utterance: Utterance, follow_up: bool) -> None:

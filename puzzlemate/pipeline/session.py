@@ -10,6 +10,7 @@ from puzzlemate.media import AudioChunk, Frame
 from puzzlemate.pipeline.answering import Answerer
 from puzzlemate.pipeline.conversation import Conversation
 from puzzlemate.pipeline.frames import FrameRing
+from puzzlemate.pipeline.glancing import Glancer
 from puzzlemate.pipeline.hearing import Hearing
 from puzzlemate.pipeline.journal import Journal
 from puzzlemate.pipeline.plan import SessionPlan
@@ -17,7 +18,7 @@ from puzzlemate.pipeline.playback import Player, Send
 from puzzlemate.pipeline.watchdog import Watchdog
 from puzzlemate.protocol import DeviceStatus, Playback, SessionState, SessionStatus
 from puzzlemate.speech import Listener, Voice
-from puzzlemate.speech.hearing import Heard, Query
+from puzzlemate.speech.hearing import Heard, Query, Talking
 
 TICK_S = 0.25
 """How often, at least, the owner of a session calls `tick`."""
@@ -45,6 +46,7 @@ class Session:
         self._hearing = Hearing(listener, self.journal, self._heard)
         self._player = Player(clock, self._hearing)
         self._answerer = Answerer(plan, assistant, voice, self._ring, self._player, self.journal)
+        self._glancer = Glancer(plan, assistant, self._ring)
         self._conversation = Conversation(plan.settings.pipeline, self._answerer, self.journal, clock, self._thanked)
         self._watchdog = Watchdog(self.journal, clock)
         self._listening: ListeningState = "off"
@@ -151,6 +153,7 @@ class Session:
     async def settle(self) -> None:
         """Waits until all sound so far has been heard and answered, which lets a replay outrun real time."""
         await self._hearing.drain()
+        await self._glancer.drain()
         await self._answerer.all_sent()
         await self._hearing.drain()
 
@@ -158,9 +161,12 @@ class Session:
         """Stops all work but the journal's. The status stays, so a session that has not ended can be taken up again."""
         self._hearing.close()
         await self._answerer.finish()
+        await self._glancer.drain()
         await self._assistant.aclose()
 
     def _heard(self, heard: Heard) -> None:
+        if isinstance(heard, Talking):
+            self._glancer.glance(heard.at_s, in_query=self._conversation.hearing_query)
         self._conversation.hear(heard)
         self._show_listening()
 

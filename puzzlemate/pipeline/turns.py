@@ -1,10 +1,9 @@
 """Fills in a turn's record as its answer is worked out and heard."""
 
 from puzzlemate.assistants.interface import Reply
-from puzzlemate.events import Findings, SeenGap, SeenPiece, TokenUse, Turn
+from puzzlemate.events import TokenUse, Turn
 from puzzlemate.pipeline.draft import Draft
 from puzzlemate.pipeline.playback import Utterance
-from puzzlemate.vision.state import PuzzleState
 
 
 def with_answer(turn: Turn, draft: Draft) -> Turn:
@@ -21,7 +20,7 @@ def with_answer(turn: Turn, draft: Draft) -> Turn:
             "raw_reply": reply.raw_reply,
             "tokens": reply.tokens or TokenUse(),
             "error": draft.voice_error or reply.error,
-            "findings": _findings(reply.seen) if reply.seen else None,
+            "findings": reply.findings,
             "stage_ms": stage_ms | reply.stage_ms,
         }
     )
@@ -42,14 +41,3 @@ def cost_of(reply: Reply | None, model: str | None) -> dict[str, str | float | N
     """For work that did not become a turn. A call cancelled in flight may be billed, yet reports no tokens."""
     tokens = (reply.tokens if reply else None) or TokenUse()
     return {"model": model, "input_tokens": tokens.input, "output_tokens": tokens.output} if model else {}
-
-
-def _findings(seen: PuzzleState) -> Findings:
-    board = seen.board
-    return Findings(
-        frame_index=seen.frame_index,
-        size=seen.size,
-        board=list(board.corners) if board else None,
-        gaps=[SeenGap(slot=slot, xy=board.centres[slot]) for slot in board.slots("empty")] if board else [],
-        pieces=[SeenPiece.model_validate(piece, from_attributes=True) for piece in seen.pieces],
-    )

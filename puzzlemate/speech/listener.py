@@ -7,7 +7,7 @@ from puzzlemate.media import AudioChunk, Samples
 from puzzlemate.settings.speech import ListeningSettings
 from puzzlemate.speech.ear import Ear
 from puzzlemate.speech.echo import OwnVoice
-from puzzlemate.speech.hearing import Closed, Heard, Ignored, Thanked, Woke
+from puzzlemate.speech.hearing import Closed, Heard, Ignored, Talking, Thanked, Woke
 from puzzlemate.speech.passage import Passage
 from puzzlemate.speech.query import Opening, OpenQuery
 from puzzlemate.speech.vad import VoiceDetector
@@ -15,6 +15,7 @@ from puzzlemate.speech.words import Transcriber
 
 _WAKE_PHRASE_S = 1.5
 _NEW_TIMELINE_S = 1.0
+_TALKING_AFTER_S = 0.4
 
 
 class WakeSpotter(Protocol):
@@ -36,7 +37,7 @@ class Listener:
         self._ear = Ear(detector, transcriber)
         self._own = OwnVoice()
         self._state: Passage | OpenQuery | None = None
-        self._follow_up_until_s = self._dealt_with_s = -math.inf
+        self._follow_up_until_s = self._dealt_with_s = self._reported_burst_s = -math.inf
         self._wake_forced = False
 
     @property
@@ -79,7 +80,7 @@ class Listener:
         self._follow_up_until_s = self._dealt_with_s = -math.inf
 
     def _step(self, frame: Samples) -> list[Heard]:
-        events: list[Heard] = []
+        events = self._notice_talking()
         spotted = self._spotter is not None and self._spotter.spots(frame)
         if self._wake_forced or spotted:
             events += self._wake(forced=self._wake_forced)
@@ -96,6 +97,13 @@ class Listener:
             if isinstance(events[-1], Closed) and self._settings.follow_up_s != "session":
                 self._follow_up_until_s = -math.inf
         return events
+
+    def _notice_talking(self) -> list[Heard]:
+        ear = self._ear
+        if ear.burst_start_s == self._reported_burst_s or not ear.speech_end_s >= ear.burst_start_s + _TALKING_AFTER_S:
+            return []
+        self._reported_burst_s = ear.burst_start_s
+        return [] if self._own.speaking or ear.stopped else [Talking(ear.now_s)]
 
     def _wake(self, forced: bool) -> list[Heard]:
         ear, state = self._ear, self._state

@@ -6,10 +6,12 @@ from puzzlemate.errors import BadInputError
 from puzzlemate.media import Attention, Grid, Image
 from puzzlemate.vision import window
 from puzzlemate.vision.matching import Matcher
+from puzzlemate.vision.motion import Motion
 from puzzlemate.vision.photo import Photo
 from puzzlemate.vision.reference import Reference
 from puzzlemate.vision.report import state_of
 from puzzlemate.vision.scene import search
+from puzzlemate.vision.sighting import Sighting
 from puzzlemate.vision.state import PuzzleState
 
 
@@ -23,13 +25,28 @@ class Engine:
     def look(self, photo: Image) -> PuzzleState:
         return state_of(search(Photo(photo), self._matcher), self._matcher.reference)
 
+    def glance(self, frames: Sequence[Image], earlier: Sighting | None = None) -> Sighting:
+        """The costly part of `watch`, which can be done while the question is still being asked."""
+        photos = _photos(frames)
+        return window.sight(self._matcher, photos, Motion(photos), earlier)
+
     def watch(
-        self, frames: Sequence[Image], attention: Sequence[Attention] = (), previous: PuzzleState | None = None
+        self,
+        frames: Sequence[Image],
+        attention: Sequence[Attention] = (),
+        previous: PuzzleState | None = None,
+        earlier: Sighting | None = None,
     ) -> PuzzleState:
         """The state over a window of frames, oldest first, each with its entry in `attention` if there are any.
 
         `previous` is the state at the last question, from which hidden cells are recalled.
+        `earlier` is a glance from this question. It saves the search if nothing on the table has changed since, and
+        otherwise serves as the second opinion.
         """
-        if not frames:
-            raise BadInputError("There are no frames to look at. Check that the camera is sending pictures.")
-        return window.watch(self._matcher, [Photo(frame) for frame in frames], attention, previous)
+        return window.watch(self._matcher, _photos(frames), attention, previous, earlier)
+
+
+def _photos(frames: Sequence[Image]) -> list[Photo]:
+    if not frames:
+        raise BadInputError("There are no frames to look at. Check that the camera is sending pictures.")
+    return [Photo(frame) for frame in frames]

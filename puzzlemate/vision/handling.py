@@ -8,7 +8,6 @@ import numpy as np
 
 from puzzlemate.media import Attention, Point
 from puzzlemate.vision.arrays import Array
-from puzzlemate.vision.hands import Hand
 from puzzlemate.vision.motion import Motion
 from puzzlemate.vision.state import SURE, Handling, Piece, PuzzleState
 
@@ -19,16 +18,15 @@ _CHANGED = 0.45
 
 def with_handling(
     state: PuzzleState,
-    hands: Sequence[Hand],
+    tips: Sequence[Array],
     motion: Motion,
     attention: Sequence[Attention],
     previous: PuzzleState | None,
 ) -> PuzzleState:
-    """What a device reports comes before what the frames suggest."""
+    """What a device reports comes before what the frames suggest, such as the `tips` of fingers."""
     pieces = state.pieces
     if not pieces:
         return state
-    tips = [hand.tip for hand in hands]
     changes = [motion.change(piece.box) for piece in pieces]
     signs: list[tuple[Handling, int | None]] = [
         ("pointed_at", _nearest(pieces, _in_key(motion, [one.fingertip_xy for one in attention]), _POINTING)),

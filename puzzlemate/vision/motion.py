@@ -41,10 +41,14 @@ class Motion:
         return list(self._from_key)
 
     def from_key(self, index: int, points: Array) -> Array:
-        return _moved(points, self._from_key.get(index, np.eye(3)))
+        return transformed(points, self.between(self.key, index))
 
     def to_key(self, index: int, points: Array) -> Array:
-        return _moved(points, np.linalg.inv(self._from_key.get(index, np.eye(3))))
+        return transformed(points, self.between(index, self.key))
+
+    def between(self, source: int, target: int) -> Array:
+        """The homography from one frame to another. Frames that could not be related are taken to coincide."""
+        return self._from_key.get(target, np.eye(3)) @ np.linalg.inv(self._from_key.get(source, np.eye(3)))
 
     def change(self, box: Box) -> float:
         """From 0 to 1: how unlike the key frame's box that patch of table was in the earliest frame."""
@@ -63,7 +67,7 @@ class Motion:
         return float(np.clip(1 - likeness.max(), 0, 1))
 
 
-def _moved(points: Array, homography: Array) -> Array:
+def transformed(points: Array, homography: Array) -> Array:
     return cv2.perspectiveTransform(points.astype(float).reshape(-1, 1, 2), homography).reshape(points.shape)
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from puzzlemate.media import Attention, Slot
-from puzzlemate.vision.arrays import as_point
 from puzzlemate.vision.board import cell_states
 from puzzlemate.vision.handling import with_handling
 from puzzlemate.vision.matching import Matcher
@@ -16,26 +15,47 @@ from puzzlemate.vision.plane import Plane
 from puzzlemate.vision.reference import Reference
 from puzzlemate.vision.report import state_of, with_roles
 from puzzlemate.vision.scene import Scene, best_board, hands_beside, search
+from puzzlemate.vision.sighting import Sighting, moved_pieces
 from puzzlemate.vision.state import SURE, Board, CellState, Piece, PuzzleState
 
 
 def watch(
-    matcher: Matcher, photos: Sequence[Photo], attention: Sequence[Attention], previous: PuzzleState | None
+    matcher: Matcher,
+    photos: Sequence[Photo],
+    attention: Sequence[Attention],
+    previous: PuzzleState | None,
+    earlier: Sighting | None,
 ) -> PuzzleState:
-    reference, motion = matcher.reference, Motion(photos)
+    motion = Motion(photos)
+    sighting = sight(matcher, photos, motion, earlier)
+    key, state = photos.index(sighting.photo), sighting.state
+    if key != motion.key:
+        motion, attention = Motion([sighting.photo]), attention[key : key + 1]
+    if state.board is not None:
+        board = _remembered(state.board, previous, state.pieces)
+        state = replace(state, board=board, pieces=with_roles(state.pieces, board))
+    return with_handling(state, sighting.fingertips, motion, attention, previous).at_frame(key)
+
+
+def sight(matcher: Matcher, photos: Sequence[Photo], motion: Motion, earlier: Sighting | None) -> Sighting:
+    """In the key frame, unless only another shows the board."""
+    if earlier and (unchanged := earlier.carried_to(photos[motion.key])):
+        return unchanged
+    reference = matcher.reference
     scene = search(photos[motion.key], matcher)
     state = state_of(scene, reference)
     if motion.others and (scene.hands or not state.pieces or any(map(_is_doubtful, state.pieces))):
-        other = max(motion.others, key=lambda index: motion.sharpness[index] * (3 + abs(index - motion.key)))
-        second = search(photos[other], matcher, _carried(scene, reference, motion, other))
-        if scene.reading is None and second.reading is not None:
-            return watch(matcher, [photos[other]], attention[other : other + 1], previous).at_frame(other)
-        state = _with_second_opinion(state, state_of(second, reference), scene, motion, other)
+        others = earlier.pieces_in(scene.photo) if earlier and scene.reading else None
+        if others is None:
+            other = max(motion.others, key=lambda index: motion.sharpness[index] * (3 + abs(index - motion.key)))
+            second = search(photos[other], matcher, _carried(scene, reference, motion, other))
+            if scene.reading is None and second.reading is not None:
+                return Sighting.of(second, state_of(second, reference))
+            others = moved_pieces(state_of(second, reference).pieces, motion.between(other, motion.key))
+        state = _with_second_opinion(state, others, scene.photo)
     if state.board is not None:
-        board = _uncovered(state.board, scene, reference, photos, motion)
-        board = _remembered(board, previous, state.pieces)
-        state = replace(state, board=board, pieces=with_roles(state.pieces, board))
-    return with_handling(state, scene.hands, motion, attention, previous).at_frame(motion.key)
+        state = replace(state, board=_uncovered(state.board, scene, reference, photos, motion))
+    return Sighting.of(scene, state)
 
 
 def _is_doubtful(piece: Piece) -> bool:
@@ -49,15 +69,13 @@ def _carried(scene: Scene, reference: Reference, motion: Motion, index: int) -> 
         yield plane.fitted(motion.from_key(index, plane.to_photo(marks)), marks)
 
 
-def _with_second_opinion(
-    state: PuzzleState, second: PuzzleState, scene: Scene, motion: Motion, index: int
-) -> PuzzleState:
+def _with_second_opinion(state: PuzzleState, others: Sequence[Piece], key: Photo) -> PuzzleState:
     pieces = list(state.pieces)
-    for seen in (_in_key_frame(piece, motion, index) for piece in second.pieces):
+    for seen in others:
         same = [k for k, piece in enumerate(pieces) if _lies_in(seen, piece) and _lies_in(piece, seen)]
         if same:
             pieces[same[0]] = _combined(pieces[same[0]], seen)
-        elif seen.confidence >= SURE and not _has_moved(seen, state) and scene.photo.holds(np.array(seen.xy)):
+        elif seen.confidence >= SURE and not _has_moved(seen, state) and key.holds(np.array(seen.xy)):
             pieces.append(seen)
     return replace(state, pieces=with_roles(pieces, state.board))
 
@@ -66,12 +84,6 @@ def _has_moved(seen: Piece, state: PuzzleState) -> bool:
     """The key frame shows it elsewhere, or in its place on the board."""
     placed = state.board is not None and seen.slot is not None and state.board.cells[seen.slot] == "filled"
     return (placed and seen.role == "needed") or any(_same_place(seen, piece) for piece in state.pieces)
-
-
-def _in_key_frame(piece: Piece, motion: Motion, index: int) -> Piece:
-    xy = motion.to_key(index, np.array(piece.xy))
-    left, top, right, bottom = (round(edge) for edge in np.add(piece.box, np.tile(xy - piece.xy, 2)))
-    return replace(piece, xy=as_point(xy), box=(left, top, right, bottom))
 
 
 def _lies_in(piece: Piece, other: Piece) -> bool:

@@ -22,8 +22,11 @@ class FakeEngine:
     def __init__(self, state=STATE):
         self.state, self.looks = state, []
 
-    def watch(self, frames, attention, previous):
-        self.looks.append((len(frames), previous, threading.current_thread()))
+    def glance(self, frames, earlier):
+        return f"a glance at {len(frames)}"
+
+    def watch(self, frames, attention, previous, earlier):
+        self.looks.append((len(frames), previous, threading.current_thread(), earlier))
         if isinstance(self.state, Exception):
             raise self.state
         return self.state
@@ -49,6 +52,17 @@ async def test_it_looks_off_the_event_loop_and_remembers_the_board():
     assert first.stage_ms["vision"] > 0
     assert [look[:2] for look in engine.looks] == [(5, None), (5, STATE)]
     assert threading.current_thread() not in [look[2] for look in engine.looks]
+
+
+@pytest.mark.parametrize(
+    ("asked_s", "puzzle", "used"),
+    [(1, PUZZLE, "a glance at 2"), (10, PUZZLE, None), (1, Puzzle(b"another", None), None)],
+)
+async def test_a_glance_serves_only_the_question_that_it_was_made_in(asked_s, puzzle, used):
+    assistant = seeing(engine := FakeEngine())
+    await assistant.glance((FRAME, FRAME), PUZZLE)
+    await ask(assistant, "what next", frames=(replace(FRAME, captured_s=asked_s),), puzzle=puzzle)
+    assert engine.looks[0][3] == used
 
 
 async def test_an_answer_thrown_away_leaves_no_trace():

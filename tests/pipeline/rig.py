@@ -66,7 +66,12 @@ class ScriptedAssistant:
         self.may_answer = asyncio.Event()
         self.may_answer.set()
         self.asked = asyncio.Event()
-        self.calls = []
+        self.calls, self.glances = [], []
+
+    async def glance(self, frames, puzzle):
+        self.glances.append(frames)
+        if self.failure:
+            raise self.failure
 
     async def answer(self, request, memory):
         self.calls.append((request, memory))

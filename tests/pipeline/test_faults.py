@@ -1,4 +1,7 @@
-from puzzlemate.events import TurnStored
+import numpy as np
+
+from puzzlemate.events import Level, TurnStored
+from puzzlemate.media import AudioChunk
 from puzzlemate.protocol import DeviceStatus, SpeechHeader
 from tests.pipeline.rig import ANSWER, Rig
 
@@ -123,3 +126,24 @@ async def test_missing_sound_is_logged_as_a_gap():
     await rig.wait(1)
     await rig.finish()
     assert [(note.captured_s, note.text) for note in rig.notes("audio_gap")] == [(1, "2.0 s of sound is missing.")]
+
+
+async def test_stuttering_sound_is_summed_up_rather_than_flooding_the_log():
+    rig = Rig()
+    for _ in range(9):
+        await rig.wait(0.5)
+        rig.microphone_on = False
+        await rig.wait(0.5)
+        rig.microphone_on = True
+    await rig.finish()
+    assert [note.text for note in rig.notes("audio_gap")] == [
+        "0.5 s of sound is missing.",
+        "3.5 s of sound is missing, in 7 gaps.",
+    ]
+
+
+async def test_sound_from_before_the_sessions_zero_has_a_level():
+    rig = Rig()
+    rig.session.push_audio(AudioChunk(np.tile(np.float32([0.1, -0.1]), 800), -3.0))
+    assert [event.dbfs for event in rig.events if isinstance(event, Level)] == [-20]
+    await rig.finish()

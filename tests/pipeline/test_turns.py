@@ -173,3 +173,12 @@ async def test_rescues_are_logged_as_the_researchers():
         ("researcher", action) for action in ("say", "repeat", "wake")
     ]
     assert ("wake",) in rig.listener.told
+
+
+async def test_the_latency_is_stored_while_the_answer_still_plays():
+    rig = Rig()
+    await rig.ask()
+    await rig.wait(1)
+    [turn] = rig.sink.turns.values()
+    assert (turn.answer, turn.playback, turn.first_audio_s) == (ANSWER, "pending", turn.query_end_s + STEP_S)
+    await rig.finish()

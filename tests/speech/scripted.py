@@ -6,7 +6,7 @@ import numpy as np
 
 from puzzlemate.media import SAMPLE_RATE, AudioChunk
 from puzzlemate.settings.speech import ListeningSettings
-from puzzlemate.speech import Closed, Listener, Partial
+from puzzlemate.speech import Closed, Listener, Partial, Talking
 from puzzlemate.speech.words import split_words
 
 WORD_S = 0.32
@@ -81,8 +81,12 @@ class Room:
         return [event for event in self.events if isinstance(event, kind)]
 
     @property
+    def turning_points(self):
+        return [event for event in self.events if not isinstance(event, Partial | Talking)]
+
+    @property
     def story(self):
-        return [getattr(each, "reason", type(each).__name__) for each in self.events if not isinstance(each, Partial)]
+        return [getattr(event, "reason", type(event).__name__) for event in self.turning_points]
 
     @property
     def queries(self):

@@ -7,7 +7,7 @@ import hypothesis
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from puzzlemate.speech import Closed, Partial, Paused, Resumed, Thanked, Woke
+from puzzlemate.speech import Closed, Paused, Resumed, Thanked, Woke
 from tests.speech.scripted import NOISE, Room
 
 CHATTER = ["Where does this piece go?", "is this", "um", NOISE, "we went on and on " * 6, "Hey classmate."]
@@ -51,7 +51,7 @@ def act(script, **options):
 @example([("force", True), ("gap", True), ("say", "um")], {})
 def test_events_come_in_a_legal_order_and_every_query_ends(script, options):
     room = act(script, **options)
-    initials = "".join(type(event).__name__[0] for event in room.events if not isinstance(event, Partial))
+    initials = "".join(type(event).__name__[0] for event in room.turning_points)
     assert re.fullmatch(r"((PR)*W?(PR)*(PC|T|I))*", initials)
     assert [event.at_s for event in room.events] == sorted(event.at_s for event in room.events)
     promised = None

@@ -8,6 +8,7 @@ import pytest
 from puzzlemate.errors import BadInputError
 from puzzlemate.media import Attention
 from puzzlemate.simulator import photograph, random_layout
+from puzzlemate.vision.photo import Photo
 from tests.vision.scenes import all_surely_right, engine, jigsaw
 
 
@@ -101,3 +102,32 @@ def test_a_piece_just_moved_is_marked(table):
 def test_no_frames_is_bad_input():
     with pytest.raises(BadInputError, match="no frames"):
         engine().watch([])
+
+
+@pytest.fixture(scope="module")
+def glanced(table):
+    image = frame(table).image
+    return image, engine().glance([image])
+
+
+def test_a_glance_is_carried_over_a_sway_of_the_head(glanced):
+    image, sighting = glanced
+    later = shifted(image, 12)
+    carried, searched = engine().watch([later], earlier=sighting), engine().look(later)
+    assert [piece.confidence for piece in carried.pieces] == [piece.confidence for piece in sighting.state.pieces]
+    places = {piece.slot: piece.xy for piece in searched.pieces}
+    assert all(math.dist(piece.xy, places[piece.slot]) < 3 for piece in carried.pieces)
+    assert np.allclose(carried.board.corners, searched.board.corners, atol=3)
+
+
+def test_a_piece_turned_since_the_glance_is_seen_as_it_lies_now(table, glanced):
+    first, *rest = table.loose
+    turned = replace(first, pose=replace(first.pose, turn_cw_deg=first.pose.turn_cw_deg + 180))
+    after = frame(replace(table, loose=(turned, *rest)))
+    assert all_surely_right(engine().watch([glanced[0], after.image], earlier=glanced[1]), after)
+
+
+def test_a_glance_is_not_carried_over_a_turn_of_the_head_or_a_change_of_light(glanced):
+    image, sighting = glanced
+    assert sighting.carried_to(Photo(shifted(image, 60))) is None
+    assert sighting.carried_to(Photo(image // 2)) is None

@@ -10,10 +10,12 @@ import numpy as np
 from puzzlemate.app.demo import WEARER_VOICE
 from puzzlemate.capture import Captured, RecordingTally
 from puzzlemate.capture.sound import resample
-from puzzlemate.images import encode_jpeg
 from puzzlemate.media import SAMPLE_RATE, AudioChunk, Frame, Grid, Image, Samples, Speech
 from puzzlemate.settings import Settings
-from puzzlemate.simulator import Jigsaw, photograph, pictures, random_layout
+from puzzlemate.simulator import Jigsaw, pictures, random_layout
+from puzzlemate.simulator.camera import CAMERAS
+from puzzlemate.simulator.layout import Hand
+from puzzlemate.simulator.wearer.headcam import Headcam
 from puzzlemate.speech import load_voice
 
 GRID = Grid(6, 8)
@@ -26,26 +28,34 @@ _QUESTIONS = (
 _CHUNK_SAMPLES = 640
 _CHUNKS_PER_FRAME = 5
 """Five frames a second, as the browser page sends."""
+_TABLES = 3
+_LOOP_TIMES_S = (0.0, 0.4, 0.8, 1.2, 1.0, 0.6, 0.2)
+_TABLE_LEAD_SAMPLES, _LIFT_AT_SAMPLES = SAMPLE_RATE, 3 * SAMPLE_RATE
+"""Each table is laid a second before its question, and the piece is lifted two seconds into the question."""
 _ROOM_NOISE = np.random.default_rng(0).normal(0, 0.002, _CHUNK_SAMPLES * 25).astype(np.float32)
 
 
 @dataclass(frozen=True)
 class Props:
     picture: Image
-    frames: list[bytes]
+    tables: list[list[bytes]]
+    """For each question in turn, a loop of video from a swaying head."""
+    lifts: list[list[bytes]]
+    """The same with a piece in hand."""
     questions: list[Samples]
 
     @classmethod
     def make(cls, settings: Settings) -> Self:
         picture = pictures.draw(pictures.NAMES[0])
-        jigsaw = Jigsaw(picture, GRID)
-        layout = random_layout(jigsaw, seed=1)
+        jigsaw, tables, lifts = Jigsaw(picture, GRID), [], []
+        for seed in range(_TABLES):
+            layout, camera = random_layout(jigsaw, seed=seed), Headcam(jigsaw, CAMERAS["aria"], seed)
+            lifted = replace(layout, hands=(Hand("holding", layout.loose[0].pose, piece=0),))
+            tables.append([camera.jpeg(layout, time_s) for time_s in _LOOP_TIMES_S])
+            lifts.append([camera.jpeg(lifted, time_s) for time_s in _LOOP_TIMES_S])
         spoken = map(load_voice(WEARER_VOICE, settings.cache_dir).say, _QUESTIONS)
-        return cls(
-            picture,
-            [encode_jpeg(photograph(jigsaw, layout, "aria", seed).image) for seed in range(3)],
-            [0.5 * resample(speech.samples, speech.sample_rate, SAMPLE_RATE) for speech in spoken],
-        )
+        questions = [0.5 * resample(speech.samples, speech.sample_rate, SAMPLE_RATE) for speech in spoken]
+        return cls(picture, tables, lifts, questions)
 
 
 @dataclass
@@ -56,6 +66,8 @@ class Asker:
     questions: int
     every_s: float
     first_s: float = 1.0
+    lifts: bool = False
+    """Whether a piece is picked up in the middle of each question."""
     name: str = "Synthetic asker"
     tally: RecordingTally = field(default_factory=RecordingTally)
 
@@ -68,9 +80,11 @@ class Asker:
                 words = self.props.questions[number % len(self.props.questions)][offset : offset + _CHUNK_SAMPLES]
                 samples[: len(words)] += words
             if step % _CHUNKS_PER_FRAME == 0:
-                frames = self.props.frames
+                number, offset = divmod(start - first + _TABLE_LEAD_SAMPLES, period)
+                lifted = self.lifts and offset > _LIFT_AT_SAMPLES
+                frames = (self.props.lifts if lifted else self.props.tables)[number % _TABLES]
                 # A copy, so that each frame takes memory of its own as a camera's would.
-                yield Frame(bytes(bytearray(frames[number % len(frames)])), start / SAMPLE_RATE)
+                yield Frame(bytes(bytearray(frames[step // _CHUNKS_PER_FRAME % len(frames)])), start / SAMPLE_RATE)
             yield AudioChunk(samples, start / SAMPLE_RATE)
 
     def stream(self) -> Generator[Captured, None, None]:

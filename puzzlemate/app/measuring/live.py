@@ -18,7 +18,7 @@ from puzzlemate.events import Turn
 from puzzlemate.monitor_protocol import Seen
 
 _LINGER_S = 1.0
-_STAGES = ("transcribe", "frames", "vision", "model_first_token", "first_speech")
+_STAGES = ("transcribe", "vision", "model_first_token", "first_speech")
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Scenario:
     sessions: int = 1
     monitors: int = 0
     first_s: float = 1.0
+    lifts: bool = False
     settings: Mapping[str, object] = field(default_factory=dict)
 
 
@@ -72,8 +73,8 @@ async def _drive(
 ) -> float:
     """Sessions ask in turn, evenly spread over the period. Returns the server's largest memory, in MB."""
     askers = [
-        Asker(props, scenario.questions, scenario.every_s, scenario.first_s + scenario.every_s * index / len(ids))
-        for index in range(len(ids))
+        Asker(props, scenario.questions, scenario.every_s, scenario.first_s + offset_s, scenario.lifts)
+        for offset_s in np.linspace(0, scenario.every_s, len(ids), endpoint=False).tolist()
     ]
     links = [DeviceLink.parse(server.device_link(session_id)) for session_id in ids]
     monitors = [asyncio.create_task(_watch(server.monitor_url(ids[n % len(ids)]))) for n in range(scenario.monitors)]

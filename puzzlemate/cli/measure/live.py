@@ -16,6 +16,7 @@ class Name(StrEnum):
     NOT_SPECULATING = "not-speculating"
     SLOW_MODEL = "slow-model"
     ADAPTIVE = "adaptive"
+    ADAPTIVE_LIFTING = "adaptive-lifting"
     LOAD = "load"
     LONG = "long"
 
@@ -44,6 +45,7 @@ def command(
             Scenario(Name.NOT_SPECULATING, questions, 9, settings={"pipeline__speculate": False}),
             Scenario(Name.SLOW_MODEL, questions, 8, settings=model),
             Scenario(Name.ADAPTIVE, questions, 7, settings={"listening__adaptive_end": True}),
+            Scenario(Name.ADAPTIVE_LIFTING, questions, 7, lifts=True, settings={"listening__adaptive_end": True}),
             Scenario(Name.LOAD, rounds, 20, sessions=sessions, monitors=10),
         ]
         for name in scenarios or Name:
