@@ -4,7 +4,7 @@ from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, ForeignKey, In
 
 from puzzlemate.store.column_types import AnyText, UtcTime
 
-STAGES = ("transcribe", "frames", "vision", "model_first_token", "model", "answer", "first_speech")
+STAGES = ("transcribe", "vision", "model_first_token", "model", "answer", "first_speech")
 
 metadata = MetaData(
     naming_convention={

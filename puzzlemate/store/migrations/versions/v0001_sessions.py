@@ -18,7 +18,7 @@ SELECT t.id AS turn_id, t.session_id, s.kind AS session_kind, p.name AS puzzle, 
        t.frame_sequence_id, (SELECT count(*) FROM frames f WHERE f.turn_id = t.id) AS frames,
        t.speech_start_s, t.speech_end_s, t.query_end_s, t.first_audio_s, t.playback_end_s,
        t.first_audio_s - t.query_end_s AS latency_s, t.first_audio_s - t.speech_end_s AS wait_s, t.speculated,
-       t.transcribe_ms, t.frames_ms, t.vision_ms, t.model_first_token_ms, t.model_ms, t.answer_ms, t.first_speech_ms
+       t.transcribe_ms, t.vision_ms, t.model_first_token_ms, t.model_ms, t.answer_ms, t.first_speech_ms
 FROM turn_records t JOIN sessions s ON s.id = t.session_id JOIN puzzles p ON p.id = s.puzzle_id
 """
 
@@ -69,7 +69,7 @@ def upgrade() -> None:
         *_optional(Integer, "input_tokens output_tokens reasoning_tokens"),
         *_optional(JSON, "findings"),
         *_required(Double, "speech_start_s speech_end_s query_end_s"),
-        *_optional(Double, "first_audio_s playback_end_s transcribe_ms frames_ms vision_ms"),
+        *_optional(Double, "first_audio_s playback_end_s transcribe_ms vision_ms"),
         *_optional(Double, "model_first_token_ms model_ms answer_ms first_speech_ms"),
     )
     turn_key = ForeignKey("turn_records.id", name="fk_frames_turn_id", ondelete="CASCADE")
