@@ -8,13 +8,15 @@ import time
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from puzzlemate.bench.files import read_lines
 from puzzlemate.bench.runs import REPLIES_FILE, Record
 from puzzlemate.bench.seven.dataset import ItemSet
 from puzzlemate.errors import UnavailableError
 
-_BENCH = (sys.executable, "-m", "puzzlemate", "bench")
+if TYPE_CHECKING:
+    from resource import struct_rusage
 
 
 @dataclass(frozen=True)
@@ -32,32 +34,40 @@ class Throughput:
 def measure_runner(items: int, base_url: str, concurrency: int) -> Throughput:
     """One call an item. The items share a few rendered Aria-like photos, each read and sent afresh."""
     with tempfile.TemporaryDirectory() as scratch:
-        environment = os.environ | {"PUZZLEMATE_DATA_DIR": scratch}
-        data, out = _large_set(Path(scratch, "set"), items, environment), Path(scratch, "run")
-        command = [*_BENCH, "run", str(data.folder), "--out", str(out)]
+        data, out = _large_set(Path(scratch, "set"), items, scratch), Path(scratch, "run")
+        command = ["run", str(data.folder), "--out", str(out)]
         command += ["--model", "compatible/stand-in", "--base-url", base_url, "--concurrency", str(concurrency)]
         started_s = time.monotonic()
-        with subprocess.Popen(
-            [*command, "--assistant", "mllm", "--no-unlimited"], env=environment, stdout=sys.stderr
-        ) as run:
-            _, status, usage = os.wait4(run.pid, 0)
+        usage = _bench(*command, "--assistant", "mllm", "--no-unlimited", data_dir=scratch)
         total_s = time.monotonic() - started_s
         records = (record for _, record in read_lines(out / REPLIES_FILE, Record, log=True))
         spans = [(r.at.timestamp() - r.ms / 1000, r.at.timestamp()) for r in records if r.status == "ok"]
-    if status or len(spans) != items:
-        raise UnavailableError(f"Only {len(spans)} of {items} calls succeeded. See the run's own message above.")
+    if len(spans) != items:
+        raise UnavailableError(f"Only {len(spans)} of {items} calls succeeded. Lower --concurrency.")
     calling_s = max(end for _, end in spans) - min(start for start, _ in spans)
     cpu_ms = 1000 * (usage.ru_utime + usage.ru_stime)
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Throughput(items, items / calling_s, total_s - calling_s, cpu_ms / items, peak_bytes / 1e6)
 
 
-def _large_set(folder: Path, items: int, environment: dict[str, str]) -> ItemSet:
+def _large_set(folder: Path, items: int, data_dir: str) -> ItemSet:
     # Rendered in another process, since on Linux a child's peak memory starts from its parent's.
-    make = [*_BENCH, "make", str(folder), "--camera", "aria", "--items", "1"]
-    subprocess.run(make, env=environment, stdout=sys.stderr, check=True)
+    _bench("make", str(folder), "--camera", "aria", "--items", "1", data_dir=data_dir)
     data = ItemSet(folder)
     copies = islice(cycle(list(data.items())), items)
     data.save(item.model_copy(update={"id": f"copy-{number}", "pair": None}) for number, item in enumerate(copies))
     data.freeze()
     return data
+
+
+def _bench(*arguments: str, data_dir: str) -> "struct_rusage":
+    """What the command used. Its output is shown only if it fails."""
+    command = [sys.executable, "-m", "puzzlemate", "bench", *arguments]
+    environment = os.environ | {"PUZZLEMATE_DATA_DIR": data_dir}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as run:
+        output = run.stdout.read() if run.stdout else ""
+        _, status, usage = os.wait4(run.pid, 0)
+    if status:
+        last_words = output.strip().rpartition("\n")[2] or "It was killed. Check the free memory."
+        raise UnavailableError(f"`bench {arguments[0]}` failed: {last_words}")
+    return usage

@@ -8,8 +8,8 @@ import io
 import socket
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -25,6 +25,7 @@ from puzzlemate.capture.live import LiveSource
 from puzzlemate.capture.network import NetworkCamera
 from puzzlemate.capture.sink import Sink
 from puzzlemate.capture.speakers import SilentSpeaker
+from puzzlemate.errors import UnavailableError
 from puzzlemate.protocol import FROM_DEVICE, FrameHeader, SessionState, decode, encode
 
 _LOOPBACK = "127.0.0.1"
@@ -32,6 +33,7 @@ _FPS = 30
 _BITS, _BIT_PX = 16, 64
 _LEAD_S = 10
 """Film to spare while the source starts."""
+_GRACE_S = 6
 _DATAGRAM_BYTES = 7 * 188
 
 
@@ -73,24 +75,48 @@ class _SlowServer:
                 await asyncio.sleep(self._consumer_s)
 
 
+class _Uvicorn(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Uvicorn's own would stop the server alone, and leave the camera and the client running."""
+        yield
+
+
+@asynccontextmanager
+async def _serving(slow: _SlowServer) -> AsyncIterator[DeviceLink]:
+    server = _Uvicorn(uvicorn.Config(slow, lifespan="off", log_level="error", timeout_graceful_shutdown=_GRACE_S))
+    with socket.create_server((_LOOPBACK, 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # as `puzzlemate serve` does
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            yield DeviceLink(f"http://{_LOOPBACK}:{listener.getsockname()[1]}", token="")
+        finally:
+            server.should_exit = True
+            await serving
+
+
 async def _measure(film: list[bytes], slow: _SlowServer) -> list[Sighting]:
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.bind((_LOOPBACK, 0))
         video_port = probe.getsockname()[1]
     source = LiveSource(NetworkCamera(f"udp://{_LOOPBACK}:{video_port}?localaddr={_LOOPBACK}"), _NoMicrophone())
-    with socket.create_server((_LOOPBACK, 0)) as listener:
-        server = uvicorn.Server(uvicorn.Config(slow, lifespan="off", log_level="error"))
-        link = DeviceLink(f"http://{_LOOPBACK}:{listener.getsockname()[1]}", token="")
-        serving = asyncio.create_task(server.serve([listener]))
+    stop = threading.Event()
+    async with _serving(slow) as link:
         capturing = asyncio.create_task(run_capture(link, source, SilentSpeaker()))
-        stop = threading.Event()
         sending = asyncio.create_task(asyncio.to_thread(_send, film, video_port, stop))
-        await asyncio.wait([sending, asyncio.create_task(slow.over.wait())], return_when=asyncio.FIRST_COMPLETED)
-        stop.set()
-        capturing.cancel()
-        await asyncio.wait([capturing])
-        server.should_exit = True
-        sent_s, _ = await asyncio.gather(sending, serving)
+        try:
+            over = asyncio.create_task(slow.over.wait())
+            await asyncio.wait([sending, capturing, over], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            stop.set()
+            capturing.cancel()
+            await asyncio.wait([capturing])
+    if not slow.over.is_set():
+        raise UnavailableError(
+            f"Only {len(slow.frames)} frames had arrived when the film ran out. "
+            "Close other programs, and let UDP through on 127.0.0.1."
+        )
+    sent_s = await sending
     origins = ((taken_s, stamp_s, sent_s[_number(jpeg)]) for taken_s, stamp_s, jpeg in slow.frames)
     return [Sighting(taken_s - origin_s, stamp_s - origin_s) for taken_s, stamp_s, origin_s in origins]
 

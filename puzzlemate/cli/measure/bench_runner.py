@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from puzzlemate.cli.options import JsonLines
+from puzzlemate.cli.options import JsonLines, progress
 
 
 def command(
@@ -20,6 +20,7 @@ def command(
     ideal_per_s = concurrency / (reply_ms / 1000)
     with slow_model("1", reply_ms / 1000) as base_url:
         for count in items or (1_000, 10_000):
+            progress.print(f"Asking {count} items, for at least {count / ideal_per_s:.0f} s...")
             found = measure_runner(count, base_url, concurrency)
             share = found.calls_per_s / ideal_per_s
             words = (

@@ -4,7 +4,6 @@ from typing import Annotated
 import typer
 
 from puzzlemate.cli.options import progress
-from puzzlemate.errors import UnavailableError
 
 
 def command(
@@ -16,8 +15,6 @@ def command(
 
     progress.print(f"Encoding the film, then streaming it for {seconds:g} s...")
     seen = measure_freshness(seconds, consumer_s, (1920, 1080))
-    if len(seen) < 2:
-        raise UnavailableError("No frames arrived. Close other programs, and let UDP through on 127.0.0.1.")
     ages = [sighting.age_s for sighting in seen]
     print(f"frames taken: {len(ages)} in {seconds:g} s, with {consumer_s:g} s spent on each")
     print(f"age: last {ages[-1]:.2f} s, median {statistics.median(ages):.2f} s, ", end="")
