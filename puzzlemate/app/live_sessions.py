@@ -7,12 +7,13 @@ from contextlib import suppress
 
 from puzzlemate.app.live_session import LiveSession
 from puzzlemate.app.opening import keep_leases, open_session, session_age_s
+from puzzlemate.app.unsaved import keep_unsaved, store_unsaved
 from puzzlemate.assistants import Assistant, make_assistant
 from puzzlemate.clock import RealClock
 from puzzlemate.errors import BadInputError, ConflictError, UnavailableError
 from puzzlemate.events import Event, Noted, StatusChanged
 from puzzlemate.ids import new_id
-from puzzlemate.pipeline import TICK_S
+from puzzlemate.pipeline import TICK_S, Session
 from puzzlemate.settings import Settings
 from puzzlemate.speech import SpeechModels
 from puzzlemate.store import Store
@@ -41,6 +42,7 @@ class LiveSessions:
         self._stopping = False
 
     async def start(self) -> None:
+        await asyncio.to_thread(store_unsaved, self._settings.data_dir, self._store)
         await asyncio.to_thread(self._store.sessions.tidy_abandoned, self._owner)
         leases = keep_leases(self._store, lambda: list(self._hosts), self._owner)
         self._chores = [asyncio.create_task(leases), asyncio.create_task(self._tidy_after_others())]
@@ -158,8 +160,7 @@ class LiveSessions:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(session.ended.wait(), TICK_S)
             del self.running[session_id]
-            await self._put_away(live)
-            await asyncio.to_thread(self._store.sessions.release, session_id, self._owner)
+            await self._put_away(session)
         except Exception:
             _log.exception("A session did not close cleanly", extra={"session_id": session_id})
         finally:
@@ -168,16 +169,19 @@ class LiveSessions:
             live.audience.close()
             live.closed.set()
 
-    async def _put_away(self, live: LiveSession) -> None:
-        """Rows wait for a failing database for as long as the server lives."""
-        await live.session.finish()
+    async def _put_away(self, session: Session) -> None:
+        """Rows wait for a failing database for as long as the server lives, and then on disk."""
+        await session.finish()
+        journal, session_id = session.journal, session.plan.session_id
         while True:
             try:
-                await live.session.journal.close(_SHUTDOWN_FLUSH_S)
-                return
+                await journal.close(_SHUTDOWN_FLUSH_S)
+                break
             except UnavailableError:
-                if self._stopping:
-                    raise
+                if self._stopping and (rows := list(journal.unsaved.items())):
+                    await asyncio.to_thread(keep_unsaved, self._settings.data_dir, session_id, rows)
+                    return
+        await asyncio.to_thread(self._store.sessions.release, session_id, self._owner)
 
     async def _tidy_after_others(self) -> None:
         while True:

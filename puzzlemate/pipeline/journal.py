@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential
@@ -26,15 +26,16 @@ class Journal:
         """Nothing clears this, so its alarm stands for the rest of the session."""
         self._sink = sink
         self._clock = clock
-        self._writes: asyncio.Queue[Callable[[], Awaitable[None]]] = asyncio.Queue()
+        self.unsaved: dict[str, Event] = {}
+        """By id, oldest first. A turn waits as the event that will report it."""
+        self._writes: asyncio.Queue[tuple[str, Sequence[Frame]]] = asyncio.Queue()
         self._writer = asyncio.create_task(self._write_in_order())
 
     def emit(self, make: Callable[..., Event], /, at_s: float | None = None, **fields: Any) -> None:
         now_s = self._clock.now()
         event = make(captured_s=now_s if at_s is None else at_s, produced_s=now_s, **fields)
         if event.logged:
-            event_id = new_id("e")
-            self._writes.put_nowait(lambda: self._sink.save_event(self.session_id, event_id, event))
+            self._queue(event)
         for observer in list(self.observers):
             try:
                 observer(event)
@@ -46,12 +47,7 @@ class Journal:
 
     def record(self, turn: Turn, frames: Sequence[Frame] = ()) -> None:
         """The turn is reported once it is on disk. The wearer does not wait for that."""
-
-        async def save_then_report() -> None:
-            await self._sink.save_turn(turn, frames)
-            self.emit(TurnStored, turn.query_end_s, turn=turn)
-
-        self._writes.put_nowait(save_then_report)
+        self._queue(TurnStored(captured_s=turn.query_end_s, produced_s=self._clock.now(), turn=turn), frames)
 
     async def close(self, timeout_s: float) -> None:
         """Waits for every row. If that times out the journal keeps trying, and can be closed again."""
@@ -61,6 +57,18 @@ class Journal:
             raise UnavailableError(self.failure or "The log is not being written. Check the database.") from None
         self._writer.cancel()
 
+    def _queue(self, event: Event, frames: Sequence[Frame] = ()) -> None:
+        self.unsaved[row_id := new_id("e")] = event
+        self._writes.put_nowait((row_id, frames))
+
+    async def _write(self, row_id: str, frames: Sequence[Frame]) -> None:
+        event = self.unsaved[row_id]
+        if isinstance(event, TurnStored):
+            await self._sink.save_turn(event.turn, frames)
+            self.emit(TurnStored, event.captured_s, turn=event.turn)
+        else:
+            await self._sink.save_event(self.session_id, row_id, event)
+
     async def _write_in_order(self) -> None:
         retrying = AsyncRetrying(
             retry=retry_if_exception_type(UnavailableError),
@@ -68,14 +76,15 @@ class Journal:
             before_sleep=self._raise_alarm,
         )
         while True:
-            write = await self._writes.get()
+            row_id, frames = await self._writes.get()
             try:
                 async for attempt in retrying:
                     with attempt:
-                        await write()
+                        await self._write(row_id, frames)
             except Exception as error:  # waiting cannot mend this row, and it must not hold up those behind it
                 _log.exception("A row cannot be stored", extra={"session_id": self.session_id})
                 self._lost_row = f"A row could not be stored ({type(error).__name__}). See the server's log."
+            del self.unsaved[row_id]
             self._set_failure(self._lost_row)
             self._writes.task_done()
 

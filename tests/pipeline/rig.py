@@ -111,10 +111,10 @@ class MemorySink:
 
 
 class Rig:
-    def __init__(self, **settings):
+    def __init__(self, session_id="s", **settings):
         self.clock, self.sink = ManualClock(), MemorySink()
         self.listener, self.voice, self.assistant = ScriptedListener(), PacedVoice(), ScriptedAssistant()
-        plan = SessionPlan("s", datetime.now(UTC), Puzzle(JPEG, None), Settings().changed(settings))
+        plan = SessionPlan(session_id, datetime.now(UTC), Puzzle(JPEG, None), Settings().changed(settings))
         self.session = Session(plan, self.listener, self.voice, self.assistant, self.sink, self.clock)
         self.speaker = SilentSpeaker(self.session.report, self.clock)
         self.sent, self.events, self.reported_before_stored = [], [], []

@@ -1,0 +1,51 @@
+"""Rows that were still waiting for the database when the server stopped, kept on its own disk for the next start."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, TypeAdapter
+
+from puzzlemate.errors import NotFoundError, UnavailableError
+from puzzlemate.events import Event, TurnStored
+from puzzlemate.files import write_durably
+from puzzlemate.store import Store
+
+_FOLDER = "unsaved"
+
+_log = logging.getLogger(__name__)
+
+
+class _Row(BaseModel):
+    id: str
+    event: Event
+
+
+_ROWS = TypeAdapter(list[_Row])
+
+
+def keep_unsaved(data_dir: Path, session_id: str, rows: Sequence[tuple[str, Event]]) -> None:
+    """Without frames, since only the database knows whether the wearer agreed to their being kept."""
+    path = data_dir / _FOLDER / f"{session_id}.{rows[0][0]}.json"
+    write_durably(path, _ROWS.dump_json([_Row(id=row_id, event=event) for row_id, event in rows]))
+    _log.warning("%d rows are kept in %s until the next start", len(rows), path, extra={"session_id": session_id})
+
+
+def store_unsaved(data_dir: Path, store: Store) -> None:
+    for path in sorted((data_dir / _FOLDER).glob("*.json")):
+        session_id = path.name.partition(".")[0]
+        try:
+            store.sessions.get(session_id)
+            for row in _ROWS.validate_json(path.read_bytes()):
+                if isinstance(row.event, TurnStored):
+                    store.log.write_turn(row.event.turn)
+                else:
+                    store.log.write_event(session_id, row.id, row.event)
+        except NotFoundError:
+            _log.info("The session was erased, and so are the rows kept for it", extra={"session_id": session_id})
+        except UnavailableError:
+            raise
+        except Exception as error:  # the file stays, and the server must still start
+            _log.error("%s could not be stored whole (%s). Mend or delete it.", path, type(error).__name__)
+            continue
+        path.unlink()
