@@ -1,0 +1,161 @@
+"""Refits the weights in `puzzlemate/vision/scoring.py`, and prints them. It changes no file.
+
+    python -m scripts.fit_weights --scenes 24 [FOLDER...]
+
+A FOLDER holds labelled cases, as `puzzlemate.simulator.write_case` stores them. The engine searches each photo, and
+every thing that it finds is one example: a choice among its candidate poses and "none of them".
+"""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+from scipy.optimize import minimize
+from scipy.special import log_softmax, logsumexp
+
+from puzzlemate.app.measuring.vision import TURN_TOLERANCE_DEG
+from puzzlemate.errors import BadInputError
+from puzzlemate.images import read_image
+from puzzlemate.media import Grid
+from puzzlemate.simulator import Jigsaw, pictures, random_layout, write_case
+from puzzlemate.vision.arrays import Array
+from puzzlemate.vision.matching import Match, Matcher
+from puzzlemate.vision.photo import Photo
+from puzzlemate.vision.reference import Reference
+from puzzlemate.vision.report import slot_priors, turns_needed
+from puzzlemate.vision.scene import Scene, search
+from puzzlemate.vision.scoring import WEIGHTS
+
+_FOLDS = 4
+_CAMERAS = ("aria", "gopro", "far", "phone")
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """Each array has a row for each pose, then one for "none of them", whose log odds are zero."""
+
+    cues: Array
+    log_priors: Array
+    right: Array
+    beside_board: bool
+
+    @classmethod
+    def of(cls, cues: Array, priors: Array, right: Array, beside_board: bool) -> "Example":
+        none = np.zeros(cues.shape[1])
+        return cls(np.vstack([cues, none]), np.log([*priors, 1]), np.append(right, not right.any()), beside_board)
+
+    def loss(self, weights: Array) -> tuple[float, Array]:
+        """The negative log chance of a right choice, and its gradient."""
+        chances = log_softmax(self.cues @ weights + self.log_priors)
+        right = float(logsumexp(chances[self.right]))
+        return -right, np.exp(chances) @ self.cues - np.exp(chances[self.right] - right) @ self.cues[self.right]
+
+
+def fit(examples: Sequence[Example], start: Array, pull: float) -> Array:
+    """`pull` draws the weights towards `start`, which settles those cues that the examples say little about."""
+
+    def objective(weights: Array) -> tuple[float, Array]:
+        losses, moved = [example.loss(weights) for example in examples], weights - start
+        total = sum(loss for loss, _ in losses) + pull * float(moved @ moved) / 2
+        return total, sum((slope for _, slope in losses), pull * moved)
+
+    return np.asarray(minimize(objective, start, jac=True, method="L-BFGS-B").x)
+
+
+def held_out_loss(photos: Sequence[Sequence[Example]], start: Array, pull: float) -> float:
+    """The mean over all examples, each under weights fitted without its photo."""
+    losses = []
+    for fold in range(_FOLDS):
+        others = [example for number, photo in enumerate(photos) if number % _FOLDS != fold for example in photo]
+        weights = fit(others, start, pull)
+        losses += [example.loss(weights)[0] for photo in photos[fold::_FOLDS] for example in photo]
+    return float(np.mean(losses))
+
+
+def render_cases(folder: Path, scenes: int, seed: int) -> None:
+    """Rounds of the demo pictures. Rounds take turns to have a board, and then change camera."""
+    for number in range(seed, seed + scenes):
+        round_, index = divmod(number, len(pictures.NAMES))
+        picture, other = (pictures.draw(pictures.NAMES[at]) for at in (index, index - 1))
+        jigsaw = Jigsaw(picture, Grid(6, 8), number, other=other)
+        layout = random_layout(jigsaw, number, empty=6, duplicates=2, foreign=2, board=round_ % 2 == 0)
+        write_case(folder / str(number), jigsaw, [layout], _CAMERAS[round_ // 2 % len(_CAMERAS)], number)
+
+
+def examples_by_photo(path: Path) -> Iterator[list[Example]]:
+    """`path` is a case.json. Only rendered cases label every piece, so only there is an unlabelled thing clutter."""
+    case = json.loads(path.read_text(encoding="utf-8-sig"))
+    grid = Grid(case["rows"], case["cols"]) if case["rows"] else None
+    reference = Reference(read_image(path.with_name("reference.jpg")), grid)
+    matcher = Matcher.of(reference)
+    for photo in case["photos"]:
+        print(path.parent.name, photo["file"], file=sys.stderr)
+        scene, examples = search(Photo(read_image(path.parent / photo["file"])), matcher), []
+        for match in scene.matches:
+            label = next((piece for piece in photo["pieces"] if match.cutout.blob.holds(piece["xy"])), None)
+            if label or case["source"] == "rendered":
+                right = _right_poses(match, scene, reference, label, case.get("tolerance"))
+                priors = slot_priors(reference, scene.reading)[reference.slot_index(match.poses[:, :, 2])]
+                examples.append(Example.of(match.cues, priors, right, scene.reading is not None))
+        yield examples
+
+
+def _right_poses(
+    match: Match, scene: Scene, reference: Reference, label: dict[str, Any] | None, tolerance: float | None
+) -> Array:
+    if label is None:
+        return np.zeros(len(match.poses), bool)
+    if reference.grid:
+        right = np.array(
+            [list(reference.slot(at)) == label["slot"] for at in reference.slot_index(match.poses[..., 2])]
+        )
+    else:
+        places = np.array([reference.in_file(pose @ match.cutout.centroid) for pose in match.poses])
+        right = np.linalg.norm(places - label["ref_xy"], axis=1) <= (tolerance or 0)
+    if label["turn_cw_deg"] is not None:
+        off = turns_needed(match, scene.reading) - np.radians(label["turn_cw_deg"])
+        right &= np.cos(off) >= np.cos(np.radians(TURN_TOLERANCE_DEG))
+    return right
+
+
+def main(
+    folders: Annotated[list[Path] | None, typer.Argument(exists=True, file_okay=False, help="Labelled cases.")] = None,
+    scenes: Annotated[int, typer.Option(min=0, help="How many scenes to render besides.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="Of the first scene.")] = 0,
+    pull: Annotated[float, typer.Option(min=0.001, help="Towards the shipped weights; small for a free fit.")] = 1.0,
+) -> None:
+    """Refit the vision engine's weights, and compare them with the shipped ones on photos left out of the fit."""
+    with TemporaryDirectory() as rendered:
+        render_cases(Path(rendered), scenes, seed)
+        paths = [path for folder in (*(folders or ()), Path(rendered)) for path in sorted(folder.rglob("case.json"))]
+        if not paths:
+            raise typer.BadParameter("There is nothing to fit. Give --scenes, or a folder that holds a case.json.")
+        photos = []
+        for path in paths:
+            try:
+                photos += [examples for examples in examples_by_photo(path) if examples]
+            except (BadInputError, json.JSONDecodeError, KeyError) as error:
+                raise typer.BadParameter(f"Mend or remove the case {path}: {error!r}") from error
+    columns = []
+    for shipped, beside_board in zip(np.array(list(WEIGHTS.values())).T, (True, False), strict=True):
+        chosen = [photo for photo in photos if photo[0].beside_board == beside_board]
+        examples = [example for photo in chosen for example in photo]
+        columns.append(fit(examples, shipped, pull))
+        print(f"# {'Beside a' if beside_board else 'With no'} board: {len(examples)} things in {len(chosen)} photos.")
+        if examples:
+            before = np.mean([example.loss(shipped)[0] for example in examples])
+            print(
+                f"#   Log loss: shipped {before:.3f}, refitted and held out {held_out_loss(chosen, shipped, pull):.3f}"
+            )
+    for name, beside, alone in zip(WEIGHTS, *columns, strict=True):
+        print(f'    "{name}": ({beside:.2f}, {alone:.2f}),')
+
+
+if __name__ == "__main__":
+    typer.run(main)
