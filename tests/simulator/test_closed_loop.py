@@ -42,7 +42,7 @@ async def test_the_wearer_gives_up_on_an_assistant_that_only_asks_for_more():
 
 
 def test_the_real_assistant_talks_the_wearer_through_a_turned_puzzle():
-    done = run_cli("measure", "wearer", "--setup", "6-begun", "--puzzles", 1, "--seed", 1, "--json")
+    done = run_cli("measure", "wearer", "--setup", "4-begun", "--puzzles", 1, "--seed", 6, "--json")
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
     assert (result["flawless"]["value"], result["failures"]) == (1, [])

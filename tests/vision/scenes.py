@@ -25,5 +25,11 @@ def scene(seed, camera="aria", grid=GRID, **options):
     return photograph(cut, random_layout(cut, seed, **options), camera, seed)
 
 
+@cache
+def usual_scene():
+    """Shared, so copy its image before drawing on it."""
+    return scene(1)
+
+
 def all_surely_right(state, photo):
     return all(outcome.right and outcome.confidence >= SURE for outcome in outcomes(state, photo))

@@ -9,7 +9,7 @@ from puzzlemate.media import Grid
 from puzzlemate.simulator import pictures
 from puzzlemate.vision import Engine, crop_to_corners, guess_corners, guess_grid
 from tests.support import shared
-from tests.vision.scenes import GRID, all_surely_right, scene
+from tests.vision.scenes import GRID, all_surely_right, usual_scene
 
 CORNERS = np.float32([[190, 150], [1010, 120], [1060, 760], [150, 740]])
 
@@ -35,13 +35,13 @@ def test_a_bare_picture_is_left_whole(name):
 
 
 def test_a_cropped_box_serves_as_the_reference(box_photo):
-    photo = scene(1)
+    photo = usual_scene()
     state = Engine(crop_to_corners(box_photo, guess_corners(box_photo)), GRID).look(photo.image)
     assert all_surely_right(state, photo)
 
 
 def test_an_uncropped_box_serves_too_and_places_refer_to_its_file(box_photo):
-    photo = scene(1)
+    photo = usual_scene()
     state = Engine(box_photo, GRID).look(photo.image)
     assert state.board.slots("empty") == sorted(photo.empty_slots)
     assert all_surely_right(state, photo)

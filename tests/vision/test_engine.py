@@ -8,9 +8,12 @@ import pytest
 
 from puzzlemate.app.measuring.vision import outcomes, piece_at
 from puzzlemate.media import Grid
-from puzzlemate.simulator import Jigsaw, photograph, pictures, random_layout
+from puzzlemate.simulator import CAMERAS, Jigsaw, Light, Pose, photograph, pictures, random_layout
+from puzzlemate.simulator.layout import Patch
 from puzzlemate.vision import SURE, Engine, annotate
-from tests.vision.scenes import GRID, all_surely_right, engine, jigsaw, scene
+from tests.vision.scenes import GRID, all_surely_right, engine, jigsaw, scene, usual_scene
+
+SMALL_CAMERA = replace(CAMERAS["gopro"], size=(720, 540), piece_px=60)
 
 
 @pytest.mark.parametrize(
@@ -36,6 +39,26 @@ def test_gaps_places_and_turns(options):
     assert [piece_at(state, truth.xy).role for truth in photo.pieces] == [truth.role for truth in photo.pieces]
     assert len(state.pieces) == len(photo.pieces)
     assert np.abs(np.subtract(state.board.corners, photo.corners)).min() < 0.1 * photo.piece_px
+
+
+@pytest.mark.parametrize(
+    ("empty", "light"),
+    [([(0, 1), (1, 0)], Light()), ([(0, 0), (1, 0)], Light(shadows=(Patch(Pose(0, 0.6), (0.6, 0.6), 0.6),)))],
+    ids=["corner to corner", "in shadow"],
+)
+def test_two_pieces_of_four_are_a_board(empty, light):
+    cut = jigsaw("winter", Grid(2, 2))
+    layout = random_layout(cut, 5, empty=empty, loose=[], board_turn_deg=0, surface="cloth", clutter=False)
+    photo = photograph(cut, replace(layout, light=light), SMALL_CAMERA, 5)
+    assert engine("winter", cut.grid).look(photo.image).board.slots("empty") == empty
+
+
+def test_four_loose_pieces_are_no_board():
+    cut = jigsaw("winter", Grid(2, 2))
+    photo = photograph(cut, random_layout(cut, 2, empty=4, board=False, turns_cw_deg=[0] * 4), SMALL_CAMERA, 2)
+    state = engine("winter", cut.grid).look(photo.image)
+    assert state.board is None
+    assert all_surely_right(state, photo)
 
 
 def test_without_a_board_turns_are_from_the_photos_up():
@@ -118,6 +141,11 @@ def test_cells_out_of_view_are_unknown():
     assert "board_cut_off" in state.hindrances
 
 
+@pytest.fixture(scope="module")
+def good_view():
+    return scene(11, lighting="even").image
+
+
 @pytest.mark.parametrize(
     ("spoil", "hindrance"),
     [
@@ -126,10 +154,12 @@ def test_cells_out_of_view_are_unknown():
         (lambda image: cv2.resize(image, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA), "too_far"),
     ],
 )
-def test_it_names_what_spoils_the_view(spoil, hindrance):
-    image = scene(11, lighting="even").image
-    assert engine().look(image).hindrances == ()
-    assert hindrance in engine().look(spoil(image)).hindrances
+def test_it_names_what_spoils_the_view(good_view, spoil, hindrance):
+    assert hindrance in engine().look(spoil(good_view)).hindrances
+
+
+def test_a_good_view_has_no_hindrance(good_view):
+    assert engine().look(good_view).hindrances == ()
 
 
 @pytest.mark.parametrize("shape", [(16, 16), (16, 900), (480, 640)])
@@ -144,13 +174,17 @@ def test_blank_and_noisy_photos_show_nothing(shape, highest):
 
 @pytest.mark.parametrize("reference", [np.full((16, 16, 3), 200, np.uint8), None], ids=["blank", "another"])
 def test_the_wrong_reference_is_never_sure(reference):
-    state = Engine(pictures.draw("space") if reference is None else reference, GRID).look(scene(1).image)
+    photo = usual_scene()
+    left, top = np.min([region.box[:2] for region in (*photo.pieces, *photo.slots.values())], axis=0) - 60
+    right, bottom = np.max([region.box[2:] for region in (*photo.pieces, *photo.slots.values())], axis=0) + 60
+    wrong = engine("space") if reference is None else Engine(reference, GRID)
+    state = wrong.look(photo.image[top:bottom, left:right].copy())
     assert state.board is None
     assert all(piece.confidence < SURE for piece in state.pieces)
 
 
 def test_threads_share_an_engine():
-    image = scene(1).image
+    image = usual_scene().image
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(engine().look, [image, image])
     assert [(piece.slot, piece.box) for piece in first.pieces] == [(piece.slot, piece.box) for piece in second.pieces]

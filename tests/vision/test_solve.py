@@ -12,12 +12,12 @@ from puzzlemate.errors import BadInputError
 from puzzlemate.images import encode_jpeg, read_image
 from puzzlemate.simulator import pictures
 from tests.support import run_cli
-from tests.vision.scenes import all_surely_right, scene
+from tests.vision.scenes import all_surely_right, usual_scene
 
 
 @pytest.fixture(scope="module")
 def photo():
-    return scene(1)
+    return usual_scene()
 
 
 @pytest.fixture(scope="module")
