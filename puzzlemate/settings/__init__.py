@@ -57,8 +57,13 @@ def load_settings(config: Path | None = None, flags: Mapping[str, Any] | None = 
 
 
 def _load_env_file(path: Path) -> None:
-    if path.is_file():
-        load_dotenv(stream=io.StringIO(read_text_file(path)))
+    try:
+        if path.is_file():
+            load_dotenv(stream=io.StringIO(read_text_file(path)))
+    except ValueError as error:  # a NUL, or a letter that the locale lacks; the error's own text could quote a key
+        raise BadInputError(
+            f"{path} holds a character that the environment cannot take. Save it as UTF-8, and set PYTHONUTF8=1."
+        ) from error
 
 
 def _refuse_unknown_sections() -> None:

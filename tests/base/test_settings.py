@@ -47,6 +47,12 @@ def test_a_misspelt_variable_is_refused(monkeypatch, variable):
         load_settings()
 
 
+def test_a_dotenv_that_the_environment_cannot_hold_is_explained():
+    Path(".env").write_bytes("SOME_KEY=abc".encode("utf-16-le"))
+    with pytest.raises(BadInputError, match="Save it as UTF-8"):
+        load_settings()
+
+
 def test_the_shipped_paper_config_is_found_from_any_folder():
     assert load_settings(Path("configs/paper.toml")).frames.window == "consecutive"
 
