@@ -56,9 +56,12 @@ def preflight(page, server):
     press(page, "Set up the preflight")
     press(page, "Start")
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
-    with device(server, open_session_of(server)) as glasses:
+    with device(server, session_id := open_session_of(server)) as glasses:
         glasses.say(PROGRESS_QUESTION)
         glasses.listen()
+        server.wait_for_turns(session_id, 1)  # the log is in order, so all that the checks read is there
+        checks = server.get(f"/api/participants/{page.url.rpartition('/')[2]}/preflight")
+        assert not [check for check in checks if check["verdict"] not in ("ok", "warning")], checks
         press(page, "Sound check")
         assert "sound check" in glasses.listen()
         page.get_by_label("The picture is upright").check()
