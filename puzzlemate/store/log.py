@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import timedelta
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -51,7 +51,8 @@ class Log:
         with self._database.writing() as connection:
             connection.execute(insert.on_conflict_do_nothing())
             if isinstance(event, StatusChanged):
-                ended_at = datetime.now(UTC) if event.status == "ended" else None
+                began_at = connection.scalars(select(sessions.c.created_at).filter_by(id=session_id)).one()
+                ended_at = began_at + timedelta(seconds=event.captured_s) if event.status == "ended" else None
                 values = {"status": event.status, "end_reason": event.reason, "ended_at": ended_at}
                 connection.execute(update(sessions).where(sessions.c.id == session_id).values(values))
 

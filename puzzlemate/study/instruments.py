@@ -59,7 +59,7 @@ INSTRUMENTS = {
     ),
     "demographics": Questionnaire(
         title="About you",
-        intro="Leave out any question that you would rather not answer.",
+        intro="Leave out any question that you would rather not answer. A second tap takes an answer back.",
         items=tuple(
             FormItem(name=name, question=question, kind="choice", options=options, optional=True)
             for name, (question, options) in _DEMOGRAPHICS.items()

@@ -81,6 +81,7 @@ def test_events_keep_their_order_and_move_the_session_on(store):
     stored = store.sessions.get(session.id)
     assert store.log.events(session.id) == events
     assert (stored.status, stored.end_reason, stored.ended_at.tzinfo) == ("ended", "thank_you", UTC)
+    assert stored.ended_at - stored.created_at == timedelta(seconds=1)
     assert store.sessions.newest(9, only_open=True) == []
 
 

@@ -57,7 +57,9 @@ function Coding({ work, turn, onSaved }: { work: Work; turn: BlindTurn; onSaved:
       <div className="stack tight">
         {turn.frames ? (
           <>
-            <img src={picture(`frames/${frame}`)} alt="What the wearer saw" />
+            <a href={picture(`frames/${frame}`)} target="_blank" rel="noreferrer" title="Open at full size">
+              <img src={picture(`frames/${frame}`)} alt="What the wearer saw" />
+            </a>
             <input
               type="range"
               aria-label="Frame"

@@ -6,8 +6,7 @@ import type { CodeSummary, CodingSummary, StudySummary } from "../api/types.gen"
 import { AskButton } from "../study/AskButton";
 import { Invite, Links } from "../study/LinksPage";
 import { StudyFrame } from "../study/StudyFrame";
-import { Table } from "../study/Table";
-import { Card, humanize, Loaded, plural } from "../ui";
+import { Card, humanize, Loaded, plural, Table } from "../ui";
 import { turnPath } from "./AnalysisFrame";
 
 export function FailuresPage() {

@@ -3,8 +3,7 @@ import { useState } from "react";
 import { api } from "../api/client";
 import type { MeanEstimate, MeasureResult, StudyResults } from "../api/types.gen";
 import { StudyFrame } from "../study/StudyFrame";
-import { Table } from "../study/Table";
-import { Button, Card, Empty, Loaded, plural } from "../ui";
+import { Button, Card, Empty, Loaded, plural, Table } from "../ui";
 import { Downloads, ExportCard } from "./Export";
 import { colourOf, Plot } from "./Plot";
 
@@ -90,9 +89,10 @@ function Measures({ results, path }: { results: StudyResults; path: string }) {
 }
 
 function estimates({ conditions, differences, digits }: MeasureResult) {
+  const show = (value: number) => value.toFixed(digits).replace(/^-(?=[0.]+$)/, "");
   function row(name: string, { value, low, high, n }: MeanEstimate) {
-    const interval = low === null || high === null ? "" : ` [${low.toFixed(digits)}, ${high.toFixed(digits)}]`;
-    return [name, value === null ? "No data" : value.toFixed(digits) + interval, n];
+    const interval = low === null || high === null ? "" : ` [${show(low)}, ${show(high)}]`;
+    return [name, value === null ? "No data" : show(value) + interval, n];
   }
   return [
     ...conditions.map((one) => row(one.condition, one.estimate)),

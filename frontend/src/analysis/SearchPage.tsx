@@ -5,8 +5,7 @@ import type { FoundTurn, FoundTurns } from "../api/types.gen";
 import { LabelBadge } from "../session/Badges";
 import { TURN_STATUS } from "../session/labels";
 import { studiesQuery } from "../study/api";
-import { Table } from "../study/Table";
-import { Button, Card, Empty, Field, formatDateTime, formatDuration, Loaded, plural } from "../ui";
+import { Button, Card, Empty, Field, formatDateTime, formatDuration, Loaded, plural, Table } from "../ui";
 import { AnalysisFrame, turnPath } from "./AnalysisFrame";
 
 const PAGE = 50;

@@ -2,8 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { api } from "../api/client";
 import type { DictionaryEntry, SqlResult } from "../api/types.gen";
-import { Table } from "../study/Table";
-import { Button, Card, ErrorNotice, Facts, plural, usePreference } from "../ui";
+import { Button, Card, ErrorNotice, Facts, plural, usePreference, Table } from "../ui";
 import { AnalysisFrame } from "./AnalysisFrame";
 
 const EXAMPLE = `SELECT study, participant, condition, puzzle, outcome, duration_s, queries, nasa_tlx

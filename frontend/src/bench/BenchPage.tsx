@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { NavLink, useSearchParams } from "react-router";
 import { useCanControl } from "../api/server";
 import type { BenchLibrary } from "../api/types.gen";
-import { Loaded, Notice, Page } from "../ui";
+import { Loaded, Notice, Page, Tabs } from "../ui";
 import { libraryQuery } from "./api";
 import "./bench.css";
 
@@ -19,14 +19,14 @@ export function BenchPage({ title, lead, children }: BenchPageProps) {
   const runs = useSearchParams()[0].get("runs");
   const search = runs === null ? "" : new URLSearchParams({ runs }).toString();
   const tabs = (
-    <nav className="bench-tabs" aria-label="Benchmark">
+    <Tabs label="Benchmark">
       <NavLink to={{ pathname: "/bench", search }} end>
         Results
       </NavLink>
       <NavLink to={{ pathname: "/bench/rating", search }}>Rating</NavLink>
       <NavLink to="/bench/sets">Sets</NavLink>
       {canControl && <NavLink to="/bench/capture">Capture</NavLink>}
-    </nav>
+    </Tabs>
   );
   return (
     <Page title={title} lead={lead} actions={tabs}>

@@ -1,12 +1,11 @@
-import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { pictureUrl, puzzlesQuery } from "../api/puzzles";
+import { pictureUrl } from "../api/puzzles";
 import type { SessionRecord } from "../api/types.gen";
 import { describeGrid } from "../puzzles/grid";
 import { Dialog } from "../ui";
 
-export function ReferenceCard({ session: { puzzle_id: id, puzzle_name: name } }: { session: SessionRecord }) {
-  const puzzle = useQuery(puzzlesQuery).data?.find((candidate) => candidate.id === id);
+export function ReferenceCard({ session: { puzzle_id: id, puzzle_name: name, grid } }: { session: SessionRecord }) {
+  const [rows = null, cols = null] = grid?.split("x").map(Number) ?? [];
   const [enlarged, setEnlarged] = useState(false);
   return (
     <section className="card reference" aria-label="Reference picture">
@@ -18,7 +17,7 @@ export function ReferenceCard({ session: { puzzle_id: id, puzzle_name: name } }:
         <p>
           {name}
           <br />
-          <span className="small muted">{puzzle && describeGrid(puzzle)}</span>
+          <span className="small muted">{describeGrid({ rows, cols })}</span>
         </p>
       </div>
       {enlarged && (

@@ -4,7 +4,7 @@ import { describeAssistant, describeEnd, sessionLength } from "./labels";
 import type { LiveSession } from "./useLiveSession";
 
 export function Summary({ live: { session, turns } }: { live: LiveSession }) {
-  const wait = medianWait(turns);
+  const latency = medianLatency(turns);
   return (
     <Card title="Summary">
       <Facts
@@ -13,7 +13,7 @@ export function Summary({ live: { session, turns } }: { live: LiveSession }) {
           Began: formatDateTime(session.created_at),
           Length: formatClock(sessionLength(session) ?? 0),
           Turns: turns.length,
-          "Median wait": wait !== null && `${formatDuration(wait)} from the query's close to the first sound`,
+          "Median latency": latency !== null && `${formatDuration(latency)} from the query's close to the first sound`,
           Assistant: describeAssistant(session),
           "Session id": <code>{session.id}</code>,
         }}
@@ -22,11 +22,11 @@ export function Summary({ live: { session, turns } }: { live: LiveSession }) {
   );
 }
 
-function medianWait(turns: Turn[]) {
-  const waits = turns
+function medianLatency(turns: Turn[]) {
+  const latencies = turns
     .filter(({ assistant }) => assistant !== "researcher")
     .flatMap(({ first_audio_s, query_end_s }) => (first_audio_s === null ? [] : first_audio_s - query_end_s))
     .sort((a, b) => a - b);
-  const middle = (waits.length - 1) / 2;
-  return waits.length ? (waits[Math.floor(middle)]! + waits[Math.ceil(middle)]!) / 2 : null;
+  const middle = (latencies.length - 1) / 2;
+  return latencies.length ? (latencies[Math.floor(middle)]! + latencies[Math.ceil(middle)]!) / 2 : null;
 }

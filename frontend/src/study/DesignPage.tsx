@@ -1,8 +1,7 @@
 import { pdfUrl, pictureUrl } from "../api/puzzles";
 import type { StudyDesign, StudyDetail } from "../api/types.gen";
-import { Card, Facts, formatClock, formatDateTime } from "../ui";
+import { Card, Facts, formatClock, formatDateTime, Table } from "../ui";
 import { StudyFrame } from "./StudyFrame";
-import { Table } from "./Table";
 
 export function DesignPage() {
   return <StudyFrame>{(detail) => <Design detail={detail} />}</StudyFrame>;

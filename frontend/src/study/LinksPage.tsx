@@ -1,10 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "../api/client";
 import type { InvitedRole, SharedLink } from "../api/types.gen";
-import { Card, CopyText, Empty, humanize, Loaded, Page } from "../ui";
+import { Card, CopyText, Empty, humanize, Loaded, Page, Table } from "../ui";
 import { linksQuery } from "./api";
 import { AskButton } from "./AskButton";
-import { Table } from "./Table";
 
 const MEANS: Record<InvitedRole, string> = {
   analyst: "An analyst can read, search and export everything, and change nothing.",

@@ -4,12 +4,11 @@ import { useCanControl } from "../api/server";
 import type * as Api from "../api/types.gen";
 import { LabelBadge } from "../session/Badges";
 import { SESSION_STATUS } from "../session/labels";
-import { Button, Card, Empty, ErrorNotice, formatDateTime } from "../ui";
+import { Button, Card, Empty, ErrorNotice, formatDateTime, Table } from "../ui";
 import { useChange, visitPath } from "./api";
 import { AskButton } from "./AskButton";
 import { ConsentBadges } from "./ConsentForm";
 import { ParticipantBadges, StudyFrame } from "./StudyFrame";
-import { Table } from "./Table";
 
 export function PeoplePage() {
   return <StudyFrame live>{(detail) => <People detail={detail} />}</StudyFrame>;

@@ -77,6 +77,7 @@ function Input({ item, value, onChange }: { item: FormItem; value?: Answer; onCh
               aria-label={String(option)}
               checked={value === option}
               onChange={() => onChange(option)}
+              onClick={() => item.optional && value === option && onChange("")}
             />
             {(!scale || count <= MOST_NUMBERED_POINTS) && option}
           </label>

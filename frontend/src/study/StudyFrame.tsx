@@ -4,7 +4,7 @@ import { NavLink, useParams } from "react-router";
 import { hasStatus } from "../api/client";
 import type { ParticipantRecord, StudyDetail, StudySummary } from "../api/types.gen";
 import { NotFound } from "../shell/Problems";
-import { Badge, Loaded, Notice, Page } from "../ui";
+import { Badge, Loaded, Notice, Page, Tabs } from "../ui";
 import { POLL_MS, studyQuery } from "./api";
 import "./study.css";
 
@@ -15,7 +15,13 @@ export function StudyFrame({ live, children }: { live?: boolean; children: (deta
   const query = useQuery({ ...studyQuery(studyId), refetchInterval: live && POLL_MS });
   if (hasStatus(query.error, 404)) return <NotFound what="study" />;
   const tabs = (
-    <Tabs label="Study" tabs={Object.entries(TABS).map(([to, name]) => [`/studies/${studyId}/${to}`, name])} />
+    <Tabs label="Study">
+      {Object.entries(TABS).map(([to, name]) => (
+        <NavLink key={to} to={`/studies/${studyId}/${to}`}>
+          {name}
+        </NavLink>
+      ))}
+    </Tabs>
   );
   return (
     <Loaded query={query}>
@@ -26,18 +32,6 @@ export function StudyFrame({ live, children }: { live?: boolean; children: (deta
         </Page>
       )}
     </Loaded>
-  );
-}
-
-export function Tabs({ label, tabs }: { label: string; tabs: [to: string, name: string][] }) {
-  return (
-    <nav className="study-tabs" aria-label={label}>
-      {tabs.map(([to, name]) => (
-        <NavLink key={to} to={to} end>
-          {name}
-        </NavLink>
-      ))}
-    </nav>
   );
 }
 

@@ -3,14 +3,13 @@ import { Link } from "react-router";
 import { api } from "../api/client";
 import { useCanControl } from "../api/server";
 import type { TrialRecord, VisitDetail, VisitStep, WithdrawalReceipt } from "../api/types.gen";
-import { Badge, Button, Card, Dialog, ErrorNotice, formatClock, humanize, Notice } from "../ui";
+import { Badge, Button, Card, Dialog, ErrorNotice, formatClock, humanize, Notice, Table } from "../ui";
 import { apiOf, useChange } from "./api";
 import { AskButton } from "./AskButton";
 import { ConsentForm } from "./ConsentForm";
 import { InterviewStep } from "./FormSteps";
 import { Checks } from "./Preflight";
 import { OUTCOMES } from "./SessionStep";
-import { Table } from "./Table";
 
 /** What has been recorded so far, and the ways to mend it. */
 export function VisitRecord({ visit }: { visit: VisitDetail }) {

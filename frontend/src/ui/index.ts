@@ -11,6 +11,8 @@ export { ErrorNotice, Notice } from "./Notice";
 export { Page, useTitle } from "./Page";
 export { Orb, Piece } from "./Piece";
 export { Empty, Failed, Loaded, Loading } from "./States";
+export { Table } from "./Table";
+export { Tabs } from "./Tabs";
 export { useNow } from "./useNow";
 export { readPreference, usePreference } from "./usePreference";
 export { type Shortcuts, useShortcuts } from "./useShortcuts";

@@ -43,8 +43,8 @@ def estimates(measure: MeasureResult) -> dict[str, MeanEstimate]:
 def in_words(estimate: MeanEstimate, digits: int) -> str:
     if estimate.value is None:
         return "no data"
-    interval = "" if estimate.low is None else f" [{estimate.low:.{digits}f}, {estimate.high:.{digits}f}]"
-    return f"{estimate.value:.{digits}f}{interval}"
+    interval = "" if estimate.low is None else f" [{estimate.low:z.{digits}f}, {estimate.high:z.{digits}f}]"
+    return f"{estimate.value:z.{digits}f}{interval}"
 
 
 def _csv(results: StudyResults) -> str:

@@ -68,7 +68,7 @@ def add_simulated_study(store: Store, seed: int, participants: int = 5) -> Study
         "conditions": tuple(
             StudyCondition(name=name, assistant="local", max_tokens=limit) for name, limit in _TOKEN_LIMITS.items()
         ),
-        "questionnaires": QuestionnairePlan(after_trial=("nasa_tlx", "sus")),
+        "questionnaires": QuestionnairePlan(after_trial=("nasa_tlx", "sus"), at_end=()),
     }
     protocol = read_protocol(CONFIGS_DIR / "study-paper.toml").model_copy(update=changes)
     names = ("simulated" if number == 1 else f"simulated-{number}" for number in count(1))
@@ -174,7 +174,7 @@ class _Solving:
             number=number,
             asked_at=self.session.created_at + timedelta(seconds=start_s),
             query=query,
-            query_raw=f"Hey PuzzleMate, {query}",
+            query_raw=f"Hey PuzzleMate, {query.replace(' i ', ' I ')}",
             follow_up=False,
             assistant="local",
             status=reply.status,
