@@ -4,7 +4,7 @@ import type { Turn } from "../api/types.gen";
 import { Facts, formatDuration, humanize } from "../ui";
 import { describeAssistant } from "./labels";
 
-const STAGE_ORDER = ["transcribe", "frames", "vision", "model_first_token", "model", "answer", "first_speech"];
+const STAGE_ORDER = ["transcribe", "vision", "model_first_token", "model", "answer", "first_speech"];
 
 export function TurnDetails({ turn }: { turn: Turn }) {
   const canControl = useCanControl();
