@@ -62,8 +62,9 @@ def read_cells(photo: Photo, reference: Reference, plane: Plane) -> Reading | No
     in_view = _cores(visible[..., None]).mean((1, 2)) > 0.7
     seen, original = opponent(_cores(view)), opponent(_cores(picture))
     likeness = _correlation(seen, original)
-    same_tints = _correlation(150 * tint(seen), 150 * tint(original)) > 0.8  # holds across a shadow's edge
-    pictured = in_view & (likeness > max(0.55, float(np.percentile(likeness, 90)) - 0.3))
+    tint_likeness = _correlation(150 * tint(seen), 150 * tint(original))  # holds across a shadow's edge
+    same_tints = tint_likeness > 0.8
+    pictured = in_view & (same_tints | (likeness > max(0.55, float(np.percentile(likeness, 90)) - 0.3)))
     margin = visible & (cv2.dilate(_spread(np.ones_like(pictured), reference), np.ones((7, 7), np.uint8)) == 0)
     bare, light = np.zeros_like(pictured), np.ones_like(view)
     for attempt in range(3):
@@ -80,7 +81,7 @@ def read_cells(photo: Photo, reference: Reference, plane: Plane) -> Reading | No
             break
     partly_bare = (np.linalg.norm(seen - as_table, axis=2) < 0.13 * (seen[..., 0] + 25)).mean(1) > 0.45
     colours = ColourMap.fit(evenly_lit, originals)
-    likeness = np.maximum(likeness, _correlation(_unshaded(seen), _unshaded(original)))
+    likeness = np.max([likeness, tint_likeness, _correlation(_unshaded(seen), _unshaded(original))], axis=0)
     return Reading(plane, pictured, bare, partly_bare, in_view, likeness, plain, colours, table)
 
 
