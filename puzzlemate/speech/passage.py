@@ -5,6 +5,7 @@ from dataclasses import replace
 from puzzlemate.settings.speech import ListeningSettings
 from puzzlemate.speech.ear import LONGEST_WINDOW_S, PRE_ROLL_S, Ear, Look
 from puzzlemate.speech.echo import OwnVoice
+from puzzlemate.speech.grammar import opens_request
 from puzzlemate.speech.hearing import Ignored, Thanked
 from puzzlemate.speech.query import Opening
 from puzzlemate.speech.thanks import is_thanks, may_start_thanks, thanks_wait_s
@@ -18,6 +19,7 @@ _GAP_S = 1.0
 _LEAD_IN_GAP_S = 2.0
 """The same after words such as "hey", "okay" or "you say", which change the meaning of the next."""
 _SENTENCE_GAP_S = 0.45
+_WAKE_ALONE_S = 2.0
 _LOOK_EVERY_S = 2.0
 _OVERLAP_S = 2.5
 """Between windows on unbroken speech; longer than any wake phrase."""
@@ -41,6 +43,8 @@ class Passage:
         """The window holds all of the passage."""
         self._resting = self._keeps_context = self._follows_echo = self._was_echo = False
         self._thanks: str | None = None
+        self._short_lead_s: float | None = None
+        """Where the sentence before this one began, if it was as short as a wake phrase."""
 
     @property
     def _is_echo(self) -> bool:
@@ -78,7 +82,8 @@ class Passage:
             due = wanted and ear.can_spare_look and ear.quiet_s == 0
         if not (due or full):
             return None
-        opening = self._read(ear.look(self._window_s), follow_up)
+        look = ear.look(self._window_s)
+        opening = self._read(look, follow_up) or self._wake_before(look)
         if full and not ear.stopped:
             self._window_s, self._whole = ear.now_s - _OVERLAP_S, False
         return opening
@@ -86,7 +91,10 @@ class Passage:
     def _resume(self) -> None:
         ear = self._ear
         new_sentence = not self._keeps_context and ear.burst_start_s - self._heard_to_s >= _SENTENCE_GAP_S
+        self._short_lead_s = None
         if new_sentence:
+            if self._heard_to_s - self._window_s < _WAKE_ALONE_S:
+                self._short_lead_s = self._window_s
             self._window_s, self._whole = ear.burst_start_s - PRE_ROLL_S, False
         elif ear.burst_start_s - self._window_s > LONGEST_WINDOW_S - _OVERLAP_S:
             self._window_s, self._whole = self._heard_to_s - _OVERLAP_S, False
@@ -110,6 +118,14 @@ class Passage:
             self._thanks = as_written(words) if thanks and look.transcript.sure and not self._was_echo else None
             self._keeps_context = thanks or may_start_thanks(words) or may_start_wake(words) or is_quoting(words)
         return None
+
+    def _wake_before(self, look: Look) -> Opening | None:
+        """Whisper can garble a wake phrase on its own ("8% 8"), and read it rightly together with the question."""
+        ear, lead_s = self._ear, self._short_lead_s
+        if lead_s is None or not (self._wake_by_text and ear.can_look and opens_request(look.transcript.words)):
+            return None
+        self._short_lead_s = None
+        return self._wake_in(ear.look(lead_s)) if ear.now_s - lead_s < LONGEST_WINDOW_S else None
 
     def _watch_echo(self) -> Outcome | None:
         """Short windows, since over a long one Whisper stays with the voice that it heard first."""

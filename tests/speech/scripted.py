@@ -39,7 +39,7 @@ class Room:
     def __init__(self, chunk=1600, spotter=None, **settings):
         self.listener = Listener(ListeningSettings(**settings), self, self, spotter)
         self.now_s, self.events, self.transcribed_s = 0.0, [], []
-        self.sure = True
+        self.sure, self.garbles = True, False
         self._chunk, self._spoken = chunk, [NOISE]
 
     def is_speech(self, frame):
@@ -53,7 +53,7 @@ class Room:
             for level, start, length in zip(levels, starts, lengths, strict=True)
             if length > WORD / 2 and self._spoken[level] != NOISE
         ]
-        words = split_words(" ".join(word for word, _ in heard))
+        words = split_words(" ".join("eight" if self.garbles else word for word, _ in heard))
         return ScriptedTranscript(words, [start_s for _, start_s in heard], self.sure)
 
     def say(self, text):

@@ -33,6 +33,15 @@ def test_talking_is_reported_early_and_once_but_not_for_a_cough_or_the_assistant
     assert talking.at_s - start_s == pytest.approx(0.4, abs=0.1)
 
 
+@pytest.mark.parametrize(("first", "queries"), [("Hey PuzzleMate.", [QUESTION]), ("Look here.", [])])
+def test_a_short_sentence_that_was_garbled_alone_is_read_again_with_the_question(first, queries):
+    room = Room()
+    room.garbles = True
+    room.say(first).wait(0.7)
+    room.garbles = False
+    assert room.say("Where does this piece go?").wait(4).queries == queries
+
+
 @pytest.mark.parametrize("gap_s", [0.1, 0.3, 1.5, 6])
 def test_the_question_may_follow_the_wake_phrase_after_a_pause(gap_s):
     room = Room(adaptive_end=True).say("Hey PuzzleMate.").wait(gap_s).say("Where does this piece go?").wait(4)
