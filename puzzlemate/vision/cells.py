@@ -26,9 +26,8 @@ def _core() -> Array:
 
 
 _CORE = _core()
-_SHADINGS = np.linalg.qr(np.polynomial.polynomial.polyvander2d(*np.argwhere(_CORE).T / _PX, (2, 2)))[0].astype(
-    np.float32
-)
+_DOWN, _ACROSS = np.argwhere(_CORE).T / _PX
+_SHADINGS = np.linalg.qr(np.polynomial.polynomial.polyvander2d(_DOWN, _ACROSS, (2, 2)))[0].astype(np.float32)
 """An orthonormal basis of the smooth ways in which light can vary across a core."""
 _CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
