@@ -14,6 +14,8 @@ from puzzlemate.vision.reference import Reference
 _PX = 20
 """A cell's width and height. The view has one cell of table all round."""
 _LIGHT_PX = 5
+_PLAIN = 0.07
+"""The most detail, relative to its brightness, in a cell that counts as plain."""
 _DARK = 12.0
 """Added before taking ratios, so that noise in black does not pass for light."""
 
@@ -107,7 +109,10 @@ def _judge(
     lean = np.log(table_error / picture_error) + np.log(table_detail / picture_detail)
     same_colours = (picture_error < max(tolerance, 0.09)) & (picture_detail < 1.15 * np.maximum(table_detail, 0.03))
     pictured = ((lean > 0) & (same_detail | same_colours)) | (same_tints & (lean > -0.7))
-    return pictured, ~pictured & (lean <= 0) & (table_error < max(tolerance, 0.15)), table_detail < 0.07
+    bare, plain = ~pictured & (lean <= 0) & (table_error < max(tolerance, 0.15)), table_detail < _PLAIN
+    # Where other gaps show the table there is no tray, so a plain cell far nearer its picture is a piece under glare.
+    glossy = bare.any() & plain & (picture_detail < _PLAIN) & (3 * picture_error < table_error)
+    return pictured | glossy, bare & ~glossy, plain
 
 
 def _cores(image: Array) -> Array:

@@ -53,6 +53,16 @@ def test_two_pieces_of_four_are_a_board(empty, light):
     assert engine("winter", cut.grid).look(photo.image).board.slots("empty") == empty
 
 
+def test_a_plain_piece_under_glare_is_no_gap():
+    picture = pictures.draw("harbour").copy()
+    picture[200:600, 600:1200] = (10, 30, 190)
+    cut = Jigsaw(picture, GRID)
+    layout = random_layout(cut, 1, empty=[(4, 1)], loose=[], board_turn_deg=0, surface="wood", clutter=False)
+    glare = Patch(Pose(*cut.centre((1, 4))), (0.8, 0.8), 0.1, softness=1)
+    photo = photograph(cut, replace(layout, light=Light(glares=(glare,))), SMALL_CAMERA, 1)
+    assert Engine(picture, GRID).look(photo.image).board.slots("empty") == [(4, 1)]
+
+
 def test_four_loose_pieces_are_no_board():
     cut = jigsaw("winter", Grid(2, 2))
     photo = photograph(cut, random_layout(cut, 2, empty=4, board=False, turns_cw_deg=[0] * 4), SMALL_CAMERA, 2)
