@@ -58,7 +58,7 @@ def test_a_plain_piece_under_glare_is_no_gap():
     picture[200:600, 600:1200] = (10, 30, 190)
     cut = Jigsaw(picture, GRID)
     layout = random_layout(cut, 1, empty=[(4, 1)], loose=[], board_turn_deg=0, surface="wood", clutter=False)
-    glare = Patch(Pose(*cut.centre((1, 4))), (0.8, 0.8), 0.1, softness=1)
+    glare = Patch(Pose(*cut.centre((1, 4))), (1.2, 1.2), 0.2, softness=1)
     photo = photograph(cut, replace(layout, light=Light(glares=(glare,))), SMALL_CAMERA, 1)
     assert Engine(picture, GRID).look(photo.image).board.slots("empty") == [(4, 1)]
 
