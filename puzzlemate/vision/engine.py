@@ -6,7 +6,6 @@ from puzzlemate.errors import BadInputError
 from puzzlemate.media import Attention, Grid, Image
 from puzzlemate.vision import window
 from puzzlemate.vision.matching import Matcher
-from puzzlemate.vision.motion import Motion
 from puzzlemate.vision.photo import Photo
 from puzzlemate.vision.reference import Reference
 from puzzlemate.vision.report import state_of
@@ -27,8 +26,7 @@ class Engine:
 
     def glance(self, frames: Sequence[Image], earlier: Sighting | None = None) -> Sighting:
         """The costly part of `watch`, which can be done while the question is still being asked."""
-        photos = _photos(frames)
-        return window.sight(self._matcher, photos, Motion(photos), earlier)
+        return window.glance(self._matcher, _photos(frames), earlier)
 
     def watch(
         self,

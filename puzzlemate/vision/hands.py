@@ -11,6 +11,7 @@ from puzzlemate.vision.arrays import Array, disc, drawn, sample
 from puzzlemate.vision.photo import Photo
 
 _WORKING_PX = 280
+_LEVEL = 1.8
 _SQUARE = np.ones((5, 5), np.uint8)
 _THICKNESS = (0.018, 0.16)
 """Half a palm's width, as a share of the photo's side."""
@@ -86,7 +87,13 @@ def _is_hand(contour: Array, skin: Array, change: Array) -> bool:
 
 
 def _tip_index(contour: Array, shape: tuple[int, ...]) -> int:
-    """An arm enters at the photo's edge, or from below if a sleeve hides it."""
+    """An arm enters at the photo's edge. In a sleeve it comes from below, or if level from the nearer side."""
     at_edge = ((contour <= 1) | (contour >= np.array(shape[::-1]) - 2)).any(1)
-    arm = contour[at_edge].mean(0) if at_edge.any() else contour[contour[:, 1].argmax()]
+    across, down = np.ptp(contour, axis=0)
+    if at_edge.any():
+        arm = contour[at_edge].mean(0)
+    elif across > _LEVEL * down:
+        arm = contour[np.abs(contour[:, 0] - shape[1] / 2).argmax()]
+    else:
+        arm = contour[contour[:, 1].argmax()]
     return int(np.linalg.norm(contour - arm, axis=1).argmax())

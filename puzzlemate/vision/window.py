@@ -27,7 +27,7 @@ def watch(
     earlier: Sighting | None,
 ) -> PuzzleState:
     motion = Motion(photos)
-    sighting = sight(matcher, photos, motion, earlier)
+    sighting = _still_true(earlier, photos[motion.key]) or _sight(matcher, photos, motion, earlier)
     key, state = photos.index(sighting.photo), sighting.state
     if key != motion.key:
         motion, attention = Motion([sighting.photo]), attention[key : key + 1]
@@ -37,15 +37,28 @@ def watch(
     return with_handling(state, sighting.fingertips, motion, attention, previous).at_frame(key)
 
 
-def sight(matcher: Matcher, photos: Sequence[Photo], motion: Motion, earlier: Sighting | None) -> Sighting:
+def glance(matcher: Matcher, photos: Sequence[Photo], earlier: Sighting | None) -> Sighting:
+    """A new glance takes no second opinion from the last, so nothing is handed down from one to the next."""
+    motion = Motion(photos)
+    return _still_true(earlier, photos[motion.key]) or _sight(matcher, photos, motion, None)
+
+
+def _still_true(earlier: Sighting | None, key: Photo) -> Sighting | None:
+    """A glance is not kept where the window's other frames might add a hidden cell or the board itself."""
+    if earlier is None:
+        return None
+    board, pieces = earlier.state.board, earlier.state.pieces
+    whole = not board.slots("unknown") if board else bool(pieces) and not any(map(_is_doubtful, pieces))
+    return earlier.carried_to(key) if whole else None
+
+
+def _sight(matcher: Matcher, photos: Sequence[Photo], motion: Motion, earlier: Sighting | None) -> Sighting:
     """In the key frame, unless only another shows the board."""
-    if earlier and (unchanged := earlier.carried_to(photos[motion.key])):
-        return unchanged
     reference = matcher.reference
     scene = search(photos[motion.key], matcher)
     state = state_of(scene, reference)
     if motion.others and (scene.hands or not state.pieces or any(map(_is_doubtful, state.pieces))):
-        others = earlier.pieces_in(scene.photo) if earlier and scene.reading else None
+        others = _glanced_pieces(earlier, scene, state)
         if others is None:
             other = max(motion.others, key=lambda index: motion.sharpness[index] * (3 + abs(index - motion.key)))
             second = search(photos[other], matcher, _carried(scene, reference, motion, other))
@@ -56,6 +69,19 @@ def sight(matcher: Matcher, photos: Sequence[Photo], motion: Motion, earlier: Si
     if state.board is not None:
         state = replace(state, board=_uncovered(state.board, scene, reference, photos, motion))
     return Sighting.of(scene, state)
+
+
+def _glanced_pieces(earlier: Sighting | None, scene: Scene, state: PuzzleState) -> Sequence[Piece] | None:
+    """Those that are still there or under a hand. Both views need a board, since turns are measured against it."""
+    pieces = earlier.pieces_in(scene.photo) if earlier and earlier.state.board and state.board else None
+    if pieces is None:
+        return None
+    return [
+        seen
+        for seen in pieces
+        if any(_lies_in(seen, piece) and _lies_in(piece, seen) for piece in state.pieces)
+        or any(hand.covers(np.array(seen.xy)) for hand in scene.hands)
+    ]
 
 
 def _is_doubtful(piece: Piece) -> bool:

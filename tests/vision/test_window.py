@@ -8,6 +8,7 @@ import pytest
 from puzzlemate.errors import BadInputError
 from puzzlemate.media import Attention
 from puzzlemate.simulator import photograph, random_layout
+from puzzlemate.simulator.layout import Hand
 from puzzlemate.vision.photo import Photo
 from tests.vision.scenes import all_surely_right, engine, jigsaw
 
@@ -131,3 +132,17 @@ def test_a_glance_is_not_carried_over_a_turn_of_the_head_or_a_change_of_light(gl
     image, sighting = glanced
     assert sighting.carried_to(Photo(shifted(image, 60))) is None
     assert sighting.carried_to(Photo(image // 2)) is None
+
+
+def test_a_piece_taken_away_since_the_glance_is_gone(table, glanced):
+    gone, pointed, *rest = table.loose
+    after = frame(replace(table, loose=(pointed, *rest), hands=(Hand("pointing", pointed.pose, piece=0),)))
+    state = engine().watch([shifted(after.image, 10), after.image], earlier=glanced[1])
+    assert [slot for slot, _ in handled(state)] == [pointed.slot]
+    assert gone.slot not in [piece.slot for piece in state.pieces]
+
+
+def test_a_glance_with_hidden_cells_is_not_kept_over_a_frame_that_shows_them(covered):
+    hidden, clear = covered
+    state = engine().watch([shifted(clear.image, 15), hidden.image], earlier=engine().glance([hidden.image]))
+    assert not state.board.slots("unknown")
