@@ -3,6 +3,7 @@ services:
   app:
     build: .
     restart: unless-stopped
+    stop_grace_period: 30s # to store the last rows
     env_file:
       - path: .env
         required: false

@@ -23,6 +23,8 @@ from puzzlemate.store.sessions import LEASE_S
 _UNATTENDED_S = 120.0
 """With no device and no viewer for this long, a session gives up its memory and its place until it is wanted."""
 _SHUTDOWN_FLUSH_S = 10.0
+_FAILING_FLUSH_S = 1.0
+"""Whoever stops a server does not wait long before killing it."""
 
 _log = logging.getLogger(__name__)
 
@@ -150,32 +152,39 @@ class LiveSessions:
         return live
 
     async def _host(self, session_id: str, live: LiveSession) -> None:
-        session = live.session
-        attended_s = session.clock.now()
         try:
-            while not (self._stopping or session.status == "ended" or session.clock.now() > attended_s + _UNATTENDED_S):
-                session.tick()
-                if live.attended:
-                    attended_s = session.clock.now()
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(session.ended.wait(), TICK_S)
-            del self.running[session_id]
-            await self._put_away(session)
+            try:
+                await self._tick_while_wanted(live)
+            finally:
+                del self.running[session_id]
+                await self._put_away(live.session)
         except Exception:
             _log.exception("A session did not close cleanly", extra={"session_id": session_id})
         finally:
-            self.running.pop(session_id, None)
             del self._hosts[session_id]
             live.audience.close()
             live.closed.set()
 
+    async def _tick_while_wanted(self, live: LiveSession) -> None:
+        session = live.session
+        attended_s = session.clock.now()
+        while not (self._stopping or session.status == "ended" or session.clock.now() > attended_s + _UNATTENDED_S):
+            session.tick()
+            if live.attended:
+                attended_s = session.clock.now()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(session.ended.wait(), TICK_S)
+
     async def _put_away(self, session: Session) -> None:
         """Rows wait for a failing database for as long as the server lives, and then on disk."""
-        await session.finish()
         journal, session_id = session.journal, session.plan.session_id
+        try:
+            await session.finish()
+        except Exception:
+            _log.exception("A session did not stop cleanly", extra={"session_id": session_id})
         while True:
             try:
-                await journal.close(_SHUTDOWN_FLUSH_S)
+                await journal.close(_FAILING_FLUSH_S if journal.failure else _SHUTDOWN_FLUSH_S)
                 break
             except UnavailableError:
                 if self._stopping and (rows := list(journal.unsaved.items())):

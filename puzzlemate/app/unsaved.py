@@ -1,13 +1,13 @@
 """Rows that were still waiting for the database when the server stopped, kept on its own disk for the next start."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
 
 from puzzlemate.errors import NotFoundError, UnavailableError
-from puzzlemate.events import Event, TurnStored
+from puzzlemate.events import Event, StatusChanged, TurnStored
 from puzzlemate.files import write_durably
 from puzzlemate.store import Store
 
@@ -31,18 +31,25 @@ def keep_unsaved(data_dir: Path, session_id: str, rows: Sequence[tuple[str, Even
     _log.warning("%d rows are kept in %s until the next start", len(rows), path, extra={"session_id": session_id})
 
 
+def erase_unsaved(data_dir: Path, session_ids: Collection[str]) -> None:
+    for path in (data_dir / _FOLDER).glob("*.json"):
+        if path.name.partition(".")[0] in session_ids:
+            path.unlink()
+
+
 def store_unsaved(data_dir: Path, store: Store) -> None:
     for path in sorted((data_dir / _FOLDER).glob("*.json")):
         session_id = path.name.partition(".")[0]
         try:
-            store.sessions.get(session_id)
+            ended = store.sessions.get(session_id).status == "ended"
             for row in _ROWS.validate_json(path.read_bytes()):
                 if isinstance(row.event, TurnStored):
                     store.log.write_turn(row.event.turn)
-                else:
+                elif not (ended and isinstance(row.event, StatusChanged)):  # another server may have ended it
                     store.log.write_event(session_id, row.id, row.event)
         except NotFoundError:
-            _log.info("The session was erased, and so are the rows kept for it", extra={"session_id": session_id})
+            _log.error("%s is of a session that this database lacks. Restore the database, or delete the file.", path)
+            continue
         except UnavailableError:
             raise
         except Exception as error:  # the file stays, and the server must still start

@@ -92,6 +92,6 @@ class Journal:
         self._set_failure(str(attempt.outcome.exception()) if attempt.outcome else None)
 
     def _set_failure(self, message: str | None) -> None:
-        if (message is None) != (self.failure is None):
+        if message != self.failure:
             self.failure = message
             self.emit(Alarm, kind="storage", message=message)

@@ -1,8 +1,8 @@
 import pytest
 
-from puzzlemate.app.unsaved import keep_unsaved, store_unsaved
+from puzzlemate.app.unsaved import erase_unsaved, keep_unsaved, store_unsaved
 from puzzlemate.errors import UnavailableError
-from puzzlemate.events import TurnStored
+from puzzlemate.events import StatusChanged, TurnStored
 from tests.pipeline.rig import ANSWER, Rig
 from tests.store.rows import add_session, make_turn
 
@@ -25,9 +25,18 @@ async def test_a_conversation_held_while_the_database_was_down_is_stored_at_the_
     assert not list((tmp_path / "unsaved").iterdir())
 
 
-def test_a_damaged_file_stays_and_that_of_an_erased_session_goes(store, tmp_path):
-    keep_unsaved(tmp_path, "s_erased", [("e_1", TurnStored(captured_s=1, produced_s=1, turn=make_turn("s_erased")))])
+def test_files_that_cannot_be_stored_stay_until_their_session_is_erased(store, tmp_path):
+    keep_unsaved(tmp_path, "s_other", [("e_1", TurnStored(captured_s=1, produced_s=1, turn=make_turn("s_other")))])
     (damaged := tmp_path / "unsaved" / f"{add_session(store).id}.e_1.json").write_text("[{")
     store_unsaved(tmp_path, store)
-    assert list((tmp_path / "unsaved").iterdir()) == [damaged]
-    assert store.log.turns("s_erased") == []
+    assert len(list(damaged.parent.iterdir())) == 2
+    erase_unsaved(tmp_path, ["s_other"])
+    assert list(damaged.parent.iterdir()) == [damaged]
+
+
+def test_an_old_status_does_not_reopen_a_session_that_another_server_ended(store, tmp_path):
+    session = add_session(store)
+    keep_unsaved(tmp_path, session.id, [("e_1", StatusChanged(captured_s=1, produced_s=1, status="running"))])
+    store.log.write_event(session.id, "e_2", StatusChanged(captured_s=9, produced_s=9, status="ended"))
+    store_unsaved(tmp_path, store)
+    assert store.sessions.get(session.id).status == "ended"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from puzzlemate.app.unsaved import erase_unsaved
 from puzzlemate.errors import BadInputError, ConflictError
 from puzzlemate.ids import new_id
 from puzzlemate.protocol import Message
@@ -111,6 +112,7 @@ def _carry_out(store: Store, data_dir: Path, entry: LedgerEntry, participant: Pa
     change = entry.change
     if isinstance(change, Withdrawal):
         items = withdraw_sessions(data_dir, session_ids).items
+        erase_unsaved(data_dir, session_ids)
         erase_participant(store, change, session_ids)
         return items
     items = 0 if _allows_benchmark(change) else withdraw_sessions(data_dir, session_ids).items
