@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 from scipy.signal import resample_poly
 
+from puzzlemate.app.measuring.listening import listen_to, play, read_index, summarise
 from puzzlemate.media import SAMPLE_RATE, to_pcm16
 from puzzlemate.settings import load_settings
 from puzzlemate.settings.speech import ListeningSettings
 from puzzlemate.speech import Closed, Ignored, SpeechModels, Talking, Thanked, Woke, load_voice
 from puzzlemate.speech.cache import whisper_folder
 from puzzlemate.speech.openwakeword import WakeModel
-from puzzlemate.speech.scoring import listen_to, play, read_index, summarise
 from puzzlemate.speech.vad import WebRtcDetector
 from tests.support import run_cli, shared
 

@@ -28,7 +28,8 @@ _QUESTIONS = (
 _CHUNK_SAMPLES = 640
 _CHUNKS_PER_FRAME = 5
 """Five frames a second, as the browser page sends."""
-_TABLES = 3
+_TABLES = 5
+"""With four questions, twenty pairs: the voice keeps recent clauses, and must not be flattered by repeats."""
 _LOOP_TIMES_S = (0.0, 0.4, 0.8, 1.2, 1.0, 0.6, 0.2)
 _TABLE_LEAD_SAMPLES, _LIFT_AT_SAMPLES = SAMPLE_RATE, 3 * SAMPLE_RATE
 """Each table is laid a second before its question, and the piece is lifted two seconds into the question."""
@@ -50,7 +51,7 @@ class Props:
         jigsaw, tables, lifts = Jigsaw(picture, GRID), [], []
         for seed in range(_TABLES):
             layout, camera = random_layout(jigsaw, seed=seed), Headcam(jigsaw, CAMERAS["aria"], seed)
-            lifted = replace(layout, hands=(Hand("holding", layout.loose[0].pose, piece=0),))
+            lifted = replace(layout, hands=(Hand("holding", replace(layout.loose[0].pose, turn_cw_deg=0), piece=0),))
             tables.append([camera.jpeg(layout, time_s) for time_s in _LOOP_TIMES_S])
             lifts.append([camera.jpeg(lifted, time_s) for time_s in _LOOP_TIMES_S])
         spoken = map(load_voice(WEARER_VOICE, settings.cache_dir).say, _QUESTIONS)
@@ -68,6 +69,7 @@ class Asker:
     first_s: float = 1.0
     lifts: bool = False
     """Whether a piece is picked up in the middle of each question."""
+    first_number: int = 0
     name: str = "Synthetic asker"
     tally: RecordingTally = field(default_factory=RecordingTally)
 
@@ -77,12 +79,12 @@ class Asker:
             number, offset = divmod(start - first, period)
             samples = _ROOM_NOISE[start % len(_ROOM_NOISE) :][:_CHUNK_SAMPLES].copy()
             if number >= 0:
-                words = self.props.questions[number % len(self.props.questions)][offset : offset + _CHUNK_SAMPLES]
+                words = self.props.questions[(self.first_number + number) % len(_QUESTIONS)][offset:][:_CHUNK_SAMPLES]
                 samples[: len(words)] += words
             if step % _CHUNKS_PER_FRAME == 0:
                 number, offset = divmod(start - first + _TABLE_LEAD_SAMPLES, period)
                 lifted = self.lifts and offset > _LIFT_AT_SAMPLES
-                frames = (self.props.lifts if lifted else self.props.tables)[number % _TABLES]
+                frames = (self.props.lifts if lifted else self.props.tables)[(self.first_number + number) % _TABLES]
                 # A copy, so that each frame takes memory of its own as a camera's would.
                 yield Frame(bytes(bytearray(frames[step // _CHUNKS_PER_FRAME % len(frames)])), start / SAMPLE_RATE)
             yield AudioChunk(samples, start / SAMPLE_RATE)

@@ -14,6 +14,7 @@ from puzzlemate import protocol
 from puzzlemate.app.measuring.asker import GRID, Asker, Props
 from puzzlemate.app.measuring.server_process import ServerProcess
 from puzzlemate.capture import DeviceLink, run_capture
+from puzzlemate.errors import UnavailableError
 from puzzlemate.events import Turn
 from puzzlemate.monitor_protocol import Seen
 
@@ -31,6 +32,8 @@ class Scenario:
     monitors: int = 0
     first_s: float = 1.0
     lifts: bool = False
+    together: bool = False
+    """Sessions ask at the same moment, rather than evenly spread over the period."""
     settings: Mapping[str, object] = field(default_factory=dict)
 
 
@@ -71,10 +74,17 @@ def run_scenario(scenario: Scenario, props: Props) -> dict[str, str | float | No
 async def _drive(
     scenario: Scenario, props: Props, server: ServerProcess, ids: list[str], process: psutil.Process
 ) -> float:
-    """Sessions ask in turn, evenly spread over the period. Returns the server's largest memory, in MB."""
+    """Returns the server's largest memory, in MB."""
     askers = [
-        Asker(props, scenario.questions, scenario.every_s, scenario.first_s + offset_s, scenario.lifts)
-        for offset_s in np.linspace(0, scenario.every_s, len(ids), endpoint=False).tolist()
+        Asker(
+            props,
+            scenario.questions,
+            scenario.every_s,
+            scenario.first_s + (0 if scenario.together else scenario.every_s * index / len(ids)),
+            scenario.lifts,
+            first_number=index * (scenario.questions | 1),
+        )
+        for index in range(len(ids))
     ]
     links = [DeviceLink.parse(server.device_link(session_id)) for session_id in ids]
     monitors = [asyncio.create_task(_watch(server.monitor_url(ids[n % len(ids)]))) for n in range(scenario.monitors)]
@@ -87,7 +97,8 @@ async def _drive(
         await asyncio.wait([capturing], timeout=0.1)
     await capturing
     for monitor in monitors:
-        monitor.cancel()
+        if not monitor.cancel():
+            raise UnavailableError("A monitor lost its connection, so this run is not a fair one. Run it again.")
     return peak_bytes / 1e6
 
 

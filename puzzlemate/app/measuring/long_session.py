@@ -21,11 +21,13 @@ def run_long_session(settings: Settings, props: Props, minutes: int) -> dict[str
     """One question a minute; memory is read as each turn is stored, and given as the median of each quarter."""
     process, memory_mb = psutil.Process(), []
 
-    def on_turn(_: Turn) -> None:
-        memory_mb.append(process.memory_info().rss / 1e6)
+    def on_turn(turn: Turn) -> None:
+        if turn.status == "ok":
+            memory_mb.append(process.memory_info().rss / 1e6)
 
     with tempfile.TemporaryDirectory(prefix="puzzlemate-") as folder:
         settings = Settings.model_validate({**settings.model_dump(), "data_dir": folder, "store": {}})
+        settings = settings.changed({"listening": {"adaptive_end": True}})  # so that glances are made too
         with Store.open(settings) as store:
             puzzle = store.puzzles.add("Long session", props.picture, GRID)
             speech, assistant = SpeechModels.load(settings), make_assistant(settings.assistant)

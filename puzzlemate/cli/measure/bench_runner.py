@@ -18,7 +18,7 @@ def command(
     from puzzlemate.app.measuring.slow_model import slow_model
 
     ideal_per_s = concurrency / (reply_ms / 1000)
-    with slow_model("1", reply_ms / 1000) as base_url:
+    with slow_model(["1"], reply_ms / 1000) as base_url:
         for count in items or (1_000, 10_000):
             progress.print(f"Asking {count} items, for at least {count / ideal_per_s:.0f} s...")
             found = measure_runner(count, base_url, concurrency)

@@ -7,7 +7,11 @@ import typer
 from puzzlemate.cli.options import JsonLines, progress, settings_from
 
 _MODEL_S = 1.5
-_MODEL_REPLY = "Take the blue piece nearest you, and put it in the top row."
+_MODEL_REPLIES = [
+    f"Take the {colour} piece {place}, and put it in the top row."
+    for colour in ("blue", "red", "green", "white", "yellow")
+    for place in ("nearest you", "on your left", "on your right", "farthest away")
+]
 
 
 class Name(StrEnum):
@@ -18,6 +22,7 @@ class Name(StrEnum):
     ADAPTIVE = "adaptive"
     ADAPTIVE_LIFTING = "adaptive-lifting"
     LOAD = "load"
+    LOAD_TOGETHER = "load-together"
     LONG = "long"
 
 
@@ -37,7 +42,7 @@ def command(
 
     settings = settings_from(None)
     props = Props.make(settings)
-    with slow_model(_MODEL_REPLY, _MODEL_S) as url:
+    with slow_model(_MODEL_REPLIES, _MODEL_S) as url:
         model = {"assistant__name": "mllm", "assistant__model": "compatible/slow", "assistant__base_url": url}
         live = [
             Scenario(Name.IDLE, 0, 1, first_s=20),
@@ -47,6 +52,7 @@ def command(
             Scenario(Name.ADAPTIVE, questions, 7, settings={"listening__adaptive_end": True}),
             Scenario(Name.ADAPTIVE_LIFTING, questions, 7, lifts=True, settings={"listening__adaptive_end": True}),
             Scenario(Name.LOAD, rounds, 20, sessions=sessions, monitors=10),
+            Scenario(Name.LOAD_TOGETHER, rounds, 20, sessions=sessions, monitors=10, together=True),
         ]
         for name in scenarios or Name:
             progress.print(f"Measuring {name}...")
