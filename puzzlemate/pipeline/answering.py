@@ -20,6 +20,7 @@ from puzzlemate.pipeline.turns import cost_of, with_answer, with_playback
 from puzzlemate.speech import Voice
 from puzzlemate.speech.hearing import Query
 
+_VIDEO_LAG_S = 1.0
 _IGNORING_TAKES_S = 2.0
 """A follow-up that an assistant works on for longer is a question, and is stored without waiting for its answer."""
 
@@ -41,6 +42,7 @@ class Answerer:
         self._turn_count = plan.turns_so_far
         self._answer: Utterance | None = None
         self._speculation: tuple[Query, Draft] | None = None
+        self._video_lagged = False
         self._delivering: dict[Draft, asyncio.Event] = {}
         """Drafts that still have speech to send, each with the sign that it is done."""
         self._tasks: set[asyncio.Task[None]] = set()
@@ -61,6 +63,7 @@ class Answerer:
     def speculate(self, query: Query) -> None:
         self.drop_speculation()
         self._speculation = (query, self._draft(query))
+        self._video_lagged = self._ring.newest_s < query.speech_end_s - _VIDEO_LAG_S
 
     def drop_speculation(self) -> None:
         if self._speculation:
@@ -116,10 +119,12 @@ class Answerer:
         return Draft(answering, self._memory, self._voice, self._timeout_s, request.frames)
 
     def _take_speculation(self, query: Query) -> Draft | None:
-        """Video can lag behind sound: a draft made from too few frames is not used once more have come."""
+        """Video can lag behind sound: a draft made without the question's last frames is not used once they come."""
         if self._speculation:
             speculated, draft = self._speculation
-            if speculated == query and len(draft.frames) >= len(self._frames(query)):
+            frames = self._frames(query)
+            outdated = len(frames) > len(draft.frames) or (self._video_lagged and frames != draft.frames)
+            if speculated == query and not outdated:
                 self._speculation = None
                 return draft
         return None

@@ -12,7 +12,8 @@ from puzzlemate.speech.hearing import Closed, Heard, Ignored, Partial, Paused, Q
 
 _FAREWELL = "You're welcome. Goodbye."
 _NO_QUESTION = "I didn't catch a question. Please ask again."
-_CONFIRM_END = "Shall we stop here? Say yes to finish."
+_CONFIRM_END = "Shall we stop here?"
+"""It suggests no reply, which could be taken for its echo."""
 _CARRY_ON = "All right, let's carry on."
 _YES = frozenset({"yes", "yeah", "yep", "sure", "finish", "stop"})
 _NO = frozenset({"no", "nope", "not"})

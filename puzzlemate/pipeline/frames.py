@@ -1,5 +1,6 @@
 """The recent video, held in memory only, and the choice of a query's frames from it."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from itertools import pairwise
@@ -19,6 +20,10 @@ class FrameRing:
         self._keep_s = keep_s + _NEARBY_S
         self._frames: deque[Frame] = deque()
         self._bytes = 0
+
+    @property
+    def newest_s(self) -> float:
+        return self._frames[-1].captured_s if self._frames else -math.inf
 
     def add(self, frame: Frame) -> None:
         self._frames.append(frame)

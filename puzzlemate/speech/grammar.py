@@ -82,9 +82,14 @@ def _core(words: Sequence[Word]) -> list[str]:
 
 
 def _dangles(plain: list[str]) -> bool:
-    """Ends on a word that promises another: "in the", or "the top left"."""
+    """Ends on a word that promises another: "in the", "the top left", "the piece that" or "I need to know"."""
     if plain[0] in ("what", "which") and plain[-2:] in (["work", "on"], ["start", "with"], ["look", "for"]):
         return False
+    ends_on_relative = plain[-1] == "that" and plain[-2] in _THINGS
+    ends_on_infinitive = plain[-2:-1] == ["to"] and plain[-1] in (_OBJECT_VERBS | {"know"}) and plain[0] not in _ASKING
+    asks_if_it_goes = plain[0] in _AUXILIARIES and plain[-1] in ("go", "belong") and not _ASKING & set(plain)
+    if ends_on_relative or ends_on_infinitive or asks_if_it_goes:
+        return True
     end = len(plain)
     while end and plain[end - 1] in _MODIFIERS:
         end -= 1

@@ -50,7 +50,10 @@ class Listener:
         events: list[Heard] = []
         if chunk.captured_s < self._ear.now_s - _NEW_TIMELINE_S:
             events += [Ignored(chunk.captured_s, "no_question")] if isinstance(self._state, OpenQuery) else []
+            own = self._own
             self.reset()
+            if own.speaking:  # the answer plays on, whatever the microphone's clock does
+                self._own = own
         for frame in self._ear.hear(chunk):
             events += self._step(frame)
         return events
@@ -109,8 +112,7 @@ class Listener:
         ear, state = self._ear, self._state
         self._wake_forced = False
         if isinstance(state, OpenQuery):
-            was_follow_up, state.follow_up = state.follow_up, False
-            return [Woke(ear.now_s)] if was_follow_up else []
+            return state.address()
         over_echo = self._own.may_echo(ear.now_s - (0 if forced else _WAKE_PHRASE_S))
         if forced:
             mid_speech = not ear.stopped and not over_echo

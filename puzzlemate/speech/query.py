@@ -1,7 +1,7 @@
 """One open query: its transcript as it grows, and when it ends."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from puzzlemate.settings.speech import ListeningSettings
 from puzzlemate.speech.ear import LONGEST_WINDOW_S, PRE_ROLL_S, Ear, Look
@@ -9,7 +9,7 @@ from puzzlemate.speech.echo import OwnVoice
 from puzzlemate.speech.grammar import LEAD_INS, opens_request, sounds_complete
 from puzzlemate.speech.hearing import Closed, Heard, Ignored, Partial, Paused, Query, Resumed, Thanked, Woke
 from puzzlemate.speech.thanks import is_thanks, thanks_wait_s
-from puzzlemate.speech.wake import find_wakes, known_wake, repeated_wake
+from puzzlemate.speech.wake import after_last_wake, find_wakes, known_wake, repeated_wake
 from puzzlemate.speech.words import Word, as_written, normalised
 
 _QUESTION_WAIT_S = 8.0
@@ -80,9 +80,20 @@ class OpenQuery:
         events, self._events = self._events, []
         return events
 
+    def address(self) -> list[Heard]:
+        """A follow-up becomes a query that was put to the assistant, and so cannot be taken for thinking aloud."""
+        if not self.follow_up:
+            return []
+        self.follow_up, now_s = False, self._ear.now_s
+        if self._paused is None:
+            return [Woke(now_s)]
+        self._paused = replace(self._paused, follow_up=False)
+        return [Resumed(now_s), Woke(now_s), Paused(now_s, self._paused)]
+
     @property
     def _text(self) -> _Text:
-        return self._settled + self._latest
+        text = self._settled + self._latest
+        return _Text(text.raw, after_last_wake(text.question))
 
     @property
     def _asks_nothing(self) -> bool:

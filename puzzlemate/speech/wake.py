@@ -89,6 +89,15 @@ def repeated_wake(words: Sequence[Word]) -> Wake | None:
     return wake if wake and likeness(_letters(wake.phrase[1:]), _NAME) > 0.75 else None
 
 
+def after_last_wake(question: Sequence[Word]) -> Sequence[Word]:
+    """Someone who says the phrase again, and then more, has started their question afresh."""
+    for first in reversed(range(len(question))):
+        wake = _spelt_at(question, first)
+        if wake and wake.clear_greeting and wake.clear_name:
+            return wake.rest or question[:first]
+    return question
+
+
 def may_start_wake(words: Sequence[Word]) -> bool:
     """A greeting alone, or a phrase too unclear to wake until a question follows it."""
     if len(words) == 1 and words[0].plain in GREETINGS | _MISHEARD_GREETINGS:

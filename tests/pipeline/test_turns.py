@@ -3,9 +3,10 @@ import pytest
 from puzzlemate.assistants import Exchange
 from puzzlemate.errors import ConflictError
 from puzzlemate.events import ListeningChanged, Transcript
+from puzzlemate.media import Frame
 from puzzlemate.protocol import Flush, SessionState
 from puzzlemate.speech import Closed, Ignored, Partial, Resumed, Thanked, Woke
-from tests.pipeline.rig import ANSWER, STEP_S, Rig
+from tests.pipeline.rig import ANSWER, JPEG, STEP_S, Rig
 
 
 @pytest.mark.parametrize("speculate", [True, False])
@@ -182,3 +183,14 @@ async def test_the_latency_is_stored_while_the_answer_still_plays():
     [turn] = rig.sink.turns.values()
     assert (turn.answer, turn.playback, turn.first_audio_s) == (ANSWER, "pending", turn.query_end_s + STEP_S)
     await rig.finish()
+
+
+async def test_video_that_lagged_behind_the_question_is_looked_at_once_it_has_come():
+    rig = Rig()
+    await rig.wait(2)
+    rig.camera_on = False
+    query = await rig.speak()
+    rig.session.push_frame(Frame(JPEG, query.speech_end_s))
+    await rig.hear(Closed(rig.clock.now(), query))
+    [turn] = await rig.finish()
+    assert (turn.speculated, turn.frame_times_s[-1]) == (False, query.speech_end_s)

@@ -42,6 +42,23 @@ def test_a_short_sentence_that_was_garbled_alone_is_read_again_with_the_question
     assert room.say("Where does this piece go?").wait(4).queries == queries
 
 
+def test_the_wake_phrase_said_again_starts_the_question_afresh():
+    assert Room().say("Hey PuzzleMate, which piece is next?").wait(1.5).say(ASK).wait(4).queries == [QUESTION]
+
+
+def test_a_forced_wake_makes_a_paused_follow_up_a_query():
+    room = Room().answer().wait(2).say("The blue one.").wait(1)
+    room.listener.force_wake()
+    assert not room.wait(3).of(Closed)[0].query.follow_up
+
+
+def test_its_own_thank_you_ends_nothing_though_the_clock_steps_back():
+    room = Room().wait(5)
+    room.listener.speaking("Thank you.")
+    room.now_s = 0
+    assert not room.say("Thank you.").wait(3).of(Thanked)
+
+
 @pytest.mark.parametrize("gap_s", [0.1, 0.3, 1.5, 6])
 def test_the_question_may_follow_the_wake_phrase_after_a_pause(gap_s):
     room = Room(adaptive_end=True).say("Hey PuzzleMate.").wait(gap_s).say("Where does this piece go?").wait(4)
