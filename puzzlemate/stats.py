@@ -53,6 +53,19 @@ def paired_difference(pairs: Sequence[tuple[float, float]], bounds: tuple[float,
     return mean([first - second for first, second in pairs], span)
 
 
+def group_difference(first: Sequence[float], second: Sequence[float]) -> Estimate:
+    """First mean minus second for two separate groups, with Welch's interval. n counts both."""
+    n, difference = len(first) + len(second), statistics.fmean(first) - statistics.fmean(second)
+    if min(len(first), len(second)) < 2:
+        return Estimate(difference, n)
+    one, other = (statistics.variance(group) / len(group) for group in (first, second))
+    if one + other == 0:
+        return Estimate(difference, n)
+    degrees_of_freedom = (one + other) ** 2 / (one**2 / (len(first) - 1) + other**2 / (len(second) - 1))
+    half = _student(degrees_of_freedom) * math.sqrt(one + other)
+    return Estimate(difference, n, difference - half, difference + half)
+
+
 def paired_proportion_difference(pairs: Sequence[tuple[float, float]]) -> Estimate:
     """First share minus second for paired zeros and ones, with Newcombe's score interval (1998, method 10)."""
     n = len(pairs)
@@ -119,7 +132,7 @@ def _design_effect(hits: Sequence[float], clusters: Sequence[Hashable]) -> float
     return max(1, robust / (len(hits) * share * (1 - share)))
 
 
-def _student(degrees_of_freedom: int) -> float:
+def _student(degrees_of_freedom: float) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(degrees_of_freedom, 0.975))

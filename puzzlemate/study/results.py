@@ -42,7 +42,7 @@ class ConditionResult(Message):
 
 
 class ConditionDifference(Message):
-    """First minus second, over the participants who had both."""
+    """First minus second, paired over those who had both; in a between design, of the two groups."""
 
     first: str
     second: str
@@ -75,6 +75,9 @@ class StudyResults(Message):
     trials: int
     measures: list[MeasureResult]
     left_out: list[LeftOut]
+    paired: bool
+    caveat: str | None
+    """Where answers failed, so that a condition was not quite the one planned."""
 
 
 @dataclass(frozen=True)
@@ -115,14 +118,17 @@ def results_of(store: Store, study_id: str) -> StudyResults:
         everything = select(view("trials")).filter_by(study=study_id).order_by("participant", "position")
         trials = connection.execute(everything).all()
     counted = [trial for trial in trials if trial.in_results]
-    conditions = [condition.name for condition in design_of(study).protocol.conditions]
+    protocol = design_of(study).protocol
+    conditions, paired = [condition.name for condition in protocol.conditions], protocol.design == "within"
     return StudyResults(
         title=study.title,
         hash=study.hash,
         simulated=study.simulated,
         participants=len({trial.participant for trial in counted}),
         trials=len(counted),
-        measures=[_summarise(measure, _values(measure, conditions, trials, people)) for measure in _MEASURES],
+        measures=[_summarise(measure, _values(measure, conditions, trials, people), paired) for measure in _MEASURES],
+        paired=paired,
+        caveat=_caveat(conditions, counted),
         left_out=[
             *_left_out(people, trials),
             *(
@@ -132,6 +138,16 @@ def results_of(store: Store, study_id: str) -> StudyResults:
             ),
         ],
     )
+
+
+def _caveat(conditions: list[str], counted: Sequence[Row[Any]]) -> str | None:
+    groups = {name: [trial for trial in counted if trial.condition == name] for name in conditions}
+    shares = [
+        f"{failed} of {sum(trial.queries for trial in trials)} in {name}"
+        for name, trials in groups.items()
+        if (failed := sum(trial.failed_answers for trial in trials))
+    ]
+    return f"Answers that failed or fell back to the local one are included: {', '.join(shares)}." if shares else None
 
 
 def _values(
@@ -159,13 +175,9 @@ def _closing_sus(values: _Values, trials: Sequence[Row[Any]], people: Sequence[R
     return values
 
 
-def _summarise(measure: _Measure, values: _Values) -> MeasureResult:
+def _summarise(measure: _Measure, values: _Values, paired: bool) -> MeasureResult:
     bounds = (0, measure.top) if measure.top else None
     means = {name: {who: fmean(own) for who, own in sorted(group.items())} for name, group in values.items()}
-    pairs = {
-        (first, second): [(mean, means[second][who]) for who, mean in means[first].items() if who in means[second]]
-        for first, second in combinations(means, 2)
-    }
     return MeasureResult(
         key=measure.key,
         title=measure.title,
@@ -184,11 +196,20 @@ def _summarise(measure: _Measure, values: _Values) -> MeasureResult:
             for name, group in means.items()
         ],
         differences=[
-            ConditionDifference(first=first, second=second, estimate=_estimate(stats.paired_difference(both, bounds)))
-            for (first, second), both in pairs.items()
-            if both
+            ConditionDifference(first=first, second=second, estimate=_estimate(found))
+            for first, second in combinations(means, 2)
+            if (found := _difference(means[first], means[second], paired, bounds))
         ],
     )
+
+
+def _difference(
+    first: dict[str, float], second: dict[str, float], paired: bool, bounds: tuple[float, float] | None
+) -> stats.Estimate | None:
+    if not paired:
+        return stats.group_difference(list(first.values()), list(second.values())) if first and second else None
+    both = [(mean, second[who]) for who, mean in first.items() if who in second]
+    return stats.paired_difference(both, bounds) if both else None
 
 
 def _estimate(found: stats.Estimate, floor: float | None = None) -> MeanEstimate:

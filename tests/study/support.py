@@ -70,7 +70,9 @@ def add_participant(store, kind="participant", **choices):
     return participant.id
 
 
-def add_trial(store, participant_id, position, latencies_s=(0.5,), query="which piece next", tlx=None, **values):
+def add_trial(
+    store, participant_id, position, latencies_s=(0.5,), query="which piece next", tlx=None, status="ok", **values
+):
     """A finished trial with a turn and a frame for each latency. Returns its turns."""
     visit = visits.visit_of(store, participant_id)
     assigned = visit.design.trials_of(visit.participant.slot)[position]
@@ -85,7 +87,12 @@ def add_trial(store, participant_id, position, latencies_s=(0.5,), query="which 
         store.participants.add_response(participant_id, trial_id, response, {"mental": tlx}, "participant")
     turns = []
     for number, latency_s in enumerate(latencies_s, 1):
-        fields = {"status": "ok", "answer": "Take the red piece.", "heard": "Take the red piece.", "playback": "played"}
+        fields = {
+            "status": status,
+            "answer": "Take the red piece.",
+            "heard": "Take the red piece.",
+            "playback": "played",
+        }
         fields |= {"first_audio_s": 6 + latency_s, "frame_sequence_id": f"f_{number}", "asked_at": datetime.now(UTC)}
         turns.append(make_turn(session.id, number=number, query=query, **fields))
         store.log.write_turn(turns[-1], [Frame(JPEG, 1.0)])

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from scipy.stats import ttest_ind
 
 from puzzlemate.app.study import report, views
 from puzzlemate.app.study.reasking import Asker
@@ -45,6 +46,22 @@ def test_the_participant_is_the_unit_and_rehearsals_and_exclusions_stay_out(stor
     assert [found[key].value for key in ("completion_s", "solved", "nasa_tlx", "sus")] == [90, 75, 40, None]
     left_out = [(one.participant, one.position, one.reason) for one in results.left_out]
     assert left_out == [("P03", None, "Knew the puzzles"), ("P02", 2, "Technical fault")]
+
+
+def test_separate_groups_get_welchs_interval_and_failed_answers_are_owned_up_to(sqlite):
+    add_study(sqlite, 'design = "between"\n' + STUDY)
+    for duration_s in (100, 230, 310, 170):
+        add_trial(
+            sqlite, add_participant(sqlite), 1, duration_s=duration_s, status="fallback" if duration_s == 100 else "ok"
+        )
+    completion = measure(sqlite, "completion_s")
+    groups = [[one.mean for one in group.participants] for group in completion.conditions]
+    (difference,) = completion.differences
+    assert (difference.estimate.low, difference.estimate.high) == pytest.approx(
+        ttest_ind(*groups, equal_var=False).confidence_interval()
+    )
+    table = report.report(results_of(sqlite, "small"), "tex").decode()
+    assert "(Welch). Answers that failed or fell back to the local one are included: 1 of 2 in" in table
 
 
 def test_a_closing_sus_goes_to_no_condition_once_another_was_met_in_a_trial_that_is_left_out(sqlite):

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { api } from "../api/client";
 import type { MeanEstimate, MeasureResult, StudyResults } from "../api/types.gen";
 import { StudyFrame } from "../study/StudyFrame";
-import { Button, Card, Empty, Loaded, plural, Table } from "../ui";
+import { Button, Card, Empty, Loaded, Notice, plural, Table } from "../ui";
 import { Downloads, ExportCard } from "./Export";
 import { colourOf, Plot } from "./Plot";
 
@@ -59,6 +59,7 @@ function Measures({ results, path }: { results: StudyResults; path: string }) {
           A dot is one participant's mean, and a ring one of their trials. The diamond is the mean of participants, with
           its 95% interval: turns and trials are never counted as independent. Choose a participant to follow them.
         </p>
+        {results.caveat && <Notice tone="warn">{results.caveat}</Notice>}
         <div className="row">
           {people.map((who, at) => (
             <Button

@@ -247,7 +247,7 @@ export interface CodingSummary {
   disputes: CodingDispute[];
 }
 /**
- * First minus second, over the participants who had both.
+ * First minus second, paired over those who had both; in a between design, of the two groups.
  */
 export interface ConditionDifference {
   first: string;
@@ -1151,6 +1151,8 @@ export interface StudyResults {
   trials: number;
   measures: MeasureResult[];
   left_out: LeftOut[];
+  paired: boolean;
+  caveat: string | null;
 }
 export interface TranscriptCorrection {
   text: string;

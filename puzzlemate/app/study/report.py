@@ -61,8 +61,10 @@ def _csv(results: StudyResults) -> str:
 def _latex(results: StudyResults) -> Iterator[str]:
     caption = (
         f"{results.title}: {results.trials} trials of {results.participants} participants. Each participant gives one "
-        "mean to a condition; intervals are Student's, over participants, and differences are paired."
+        "mean to a condition; intervals are Student's, over participants, and differences are "
     )
+    caption += "paired." if results.paired else "between groups (Welch)."
+    caption += f" {results.caveat}" if results.caveat else ""
     yield f"% Protocol {results.hash}"
     yield r"\begin{table}\centering"
     yield rf"\caption{{{latex_text(f'{_SIMULATED} {caption}' if results.simulated else caption)}}}"

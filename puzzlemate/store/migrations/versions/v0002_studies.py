@@ -32,6 +32,7 @@ SELECT t.id AS trial_id, p.study_id AS study, s.simulated, t.participant_id, p.p
         AND coalesce(t.outcome, '') IN ('solved', 'gave_up', 'timed_out')) AS in_results,
        coalesce(t.exclusion, p.exclusion) AS exclusion, t.outcome, t.duration_s,
        (SELECT count(*) {_ASKED}) AS queries,
+       (SELECT count(*) {_ASKED} AND u.status NOT IN ('ok', 'truncated', 'cancelled', 'pending')) AS failed_answers,
        (SELECT avg(u.first_audio_s - u.query_end_s) {_ASKED}) AS mean_latency_s,
        (SELECT avg(u.first_audio_s - u.speech_end_s) {_ASKED}) AS mean_wait_s,
        (SELECT count(*) FROM events e WHERE e.session_id = t.session_id AND e.kind = 'rescue') AS rescues,
