@@ -44,5 +44,6 @@ def main() -> None:
 
 
 def _refuse(message: str) -> NoReturn:
-    print("puzzlemate:", " ".join(message.split()), file=sys.stderr)
+    # Once its command is imported, `print` here is the module of that name.
+    sys.stderr.write(f"puzzlemate: {' '.join(message.split())}\n")
     sys.exit(2)
