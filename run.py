@@ -16,7 +16,7 @@ _ENVIRONMENT = ROOT / ".venv"
 _BIN = _ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 _PYTHON = str(_BIN / "python")
 _OLDEST_PYTHON = (3, 11)
-_PYTEST_RUNS = (["-m", "real_time"], ["-m", "not real_time and not fuzz", "--numprocesses=2", "--dist=loadfile"])
+_PYTEST_RUNS = (["-m", "real_time"], ["-m", "not real_time", "--numprocesses=2", "--dist=loadfile"])
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 _TEST_TOOLS_WITHOUT_DEPENDENCIES = (
     "openwakeword==0.5.1",  # only for its model files

@@ -3,14 +3,11 @@
 import subprocess
 import sys
 
-import pytest
-
 from tests.live_server import LiveServer
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
-@pytest.mark.fuzz
 def test_generated_requests_get_documented_answers(tmp_path):
     with LiveServer(tmp_path) as server:
         options = {
