@@ -12,6 +12,7 @@ from typing import Protocol
 
 from puzzlemate import guidance, vision
 from puzzlemate.assistants.interface import Exchange, Memory, Reply, Request
+from puzzlemate.cores import usable_cores
 from puzzlemate.errors import BadInputError
 from puzzlemate.events import AnswerStatus
 from puzzlemate.images import decode_image
@@ -30,6 +31,8 @@ _FAILED = "Something went wrong as I looked. Please ask again."
 _log = logging.getLogger(__name__)
 _building = threading.Lock()
 _decoders = ThreadPoolExecutor(2, "decoder")
+_lookers = ThreadPoolExecutor(max(2, usable_cores()), "vision")
+"""For all sessions. More looks at once would only all finish late, each holding its frames in memory."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ class LocalAssistant:
         await asyncio.to_thread(self._engine_for, puzzle)
 
     async def glance(self, frames: tuple[Frame, ...], puzzle: Puzzle) -> None:
-        await asyncio.to_thread(self._glance, frames, puzzle)
+        await asyncio.wrap_future(_lookers.submit(self._glance, frames, puzzle))
 
     async def answer(self, request: Request, memory: Memory) -> AsyncGenerator[str | Reply, None]:
         try:
@@ -100,7 +103,7 @@ class LocalAssistant:
             last = memory.exchanges[-1]  # Not always in the notes: `grounded` speaks a model's words.
             notes = replace(notes, said=last.meant or last.answer)
         if guidance.needs_look(question, notes):
-            return await asyncio.to_thread(self._look_and_reply, request, memory, question, notes)
+            return await asyncio.wrap_future(_lookers.submit(self._look_and_reply, request, memory, question, notes))
         return _reply_with(guidance.respond(question, None, notes, self._max_tokens), request, memory)
 
     def _glance(self, frames: tuple[Frame, ...], puzzle: Puzzle) -> None:

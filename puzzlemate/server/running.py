@@ -1,7 +1,9 @@
 """Binds the port, loads the models and serves until told to stop."""
 
 import asyncio
+import ctypes
 import errno
+import platform
 import signal
 import socket
 from collections.abc import Awaitable, Callable, Iterator
@@ -14,6 +16,7 @@ import uvicorn
 from puzzlemate.app.address import Address
 from puzzlemate.app.local_server import advertised
 from puzzlemate.app.service import Service
+from puzzlemate.cores import usable_cores
 from puzzlemate.errors import UnavailableError
 from puzzlemate.protocol import MAX_MESSAGE_BYTES
 from puzzlemate.server.application import make_application
@@ -24,6 +27,8 @@ from puzzlemate.speech import SpeechModels
 from puzzlemate.store import Store
 
 _PING_S = 10.0
+_M_ARENA_MAX = -8
+"""From glibc's malloc.h."""
 
 
 class _Server(uvicorn.Server):
@@ -38,6 +43,7 @@ class _Server(uvicorn.Server):
 def serve(settings: Settings, on_ready: Callable[[Service], Awaitable[None]], any_port_will_do: bool = False) -> None:
     start_logging(as_json=settings.server.log_format == "json")
     cv2.setNumThreads(1)  # a second thread makes vision no quicker, and takes a core from Whisper
+    _share_heaps()
     with Store.open(settings) as store, _bind(settings, any_port_will_do) as listener:
         certificate = _certificate(settings)
         address = Address(
@@ -49,6 +55,12 @@ def serve(settings: Settings, on_ready: Callable[[Service], Awaitable[None]], an
         )
         speech = SpeechModels.load(settings)
         asyncio.run(_serve(Service(settings, store, speech, address), listener, certificate, on_ready))
+
+
+def _share_heaps() -> None:
+    """glibc gives each thread a heap that stays as large as it ever was, which costs 350 MB with four sessions."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, max(2, usable_cores()))
 
 
 async def _serve(

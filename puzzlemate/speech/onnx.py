@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from puzzlemate.cores import usable_cores
 from puzzlemate.errors import BadInputError
 
 _MOST_USEFUL_THREADS = 4
@@ -12,8 +13,7 @@ _MOST_USEFUL_THREADS = 4
 def default_threads() -> int:
     if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(asked) > 0:
         return int(asked)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, _MOST_USEFUL_THREADS)
+    return min(usable_cores(), _MOST_USEFUL_THREADS)
 
 
 def open_session(model: Path, threads: int = 1) -> Any:

@@ -57,6 +57,7 @@ def run_scenario(scenario: Scenario, props: Props) -> dict[str, str | float | No
     return {
         "scenario": scenario.name,
         "asked": scenario.questions * scenario.sessions,
+        "logged": len(turns),
         "answered": len(answered),
         "audio_gaps": sum(event.get("kind") == "audio_gap" for detail in details for event in detail["events"]),
         "latency_median_s": _percentile(latencies_s, 50),

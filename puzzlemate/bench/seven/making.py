@@ -1,7 +1,6 @@
 """Render a set from pictures."""
 
 import hashlib
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -13,6 +12,7 @@ from puzzlemate.bench.seven.dataset import ItemSet, SetInfo
 from puzzlemate.bench.seven.items import TASKS, Gap, Item
 from puzzlemate.bench.seven.listener import VIEW_KEY, view_of
 from puzzlemate.bench.seven.scenes import Dealer, Scene
+from puzzlemate.cores import usable_cores
 from puzzlemate.errors import BadInputError
 from puzzlemate.images import read_image, shrink
 from puzzlemate.media import Grid, Image
@@ -66,7 +66,7 @@ def make_set(
     studio = _Studio(data, pictures, grid, cameras, seed)
     shots = [(task, number) for number in range(items) for task in _SHARED_SCENES]
     made: list[Item] = []
-    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+    pool = ThreadPoolExecutor(min(4, usable_cores()))
     try:
         for batch in pool.map(lambda shot: list(studio.shoot(*shot)), shots):
             made += batch
