@@ -9,6 +9,7 @@ from puzzlemate.bench.runs import Run
 from puzzlemate.bench.seven import local
 from puzzlemate.bench.seven.dataset import ItemSet
 from puzzlemate.bench.seven.items import say
+from puzzlemate.bench.seven.listener import listen
 from puzzlemate.bench.seven.shown import Shown
 from puzzlemate.images import encode_jpeg
 from puzzlemate.media import Grid
@@ -35,6 +36,14 @@ def test_three_commands_give_a_report_with_no_key(data, capsys):
     assert {each["assistant"] for each in found} == {"local"}
     assert [row(found, task)["value"] for task in range(1, 8)] == [1, 1, 1, 1, None, 1, None]
     assert [row(found, task, "wearer_accuracy")["value"] for task in (5, 7)] == [1, 1]
+
+
+async def test_a_guess_in_words_names_one_gap_and_so_can_be_right(data, tmp_path):
+    await run(data, tmp_path / "run", assistant="constant")
+    (item,) = [item for item in data.items() if item.task == 7]
+    reply = Run(tmp_path / "run").records[item.id].text
+    verdicts = [listen(item.model_copy(update={"answer": answer}), reply)[0] for answer in (1, 2, 3, 4)]
+    assert verdicts == [True, False, False, False]
 
 
 def test_the_same_through_a_model_server_with_known_scores(data, capsys):

@@ -125,8 +125,16 @@ def _guess(item: Item, at_random: bool) -> ChatResult:
     if at_random:
         random.Random(item.id).shuffle(numbers)
     first = numbers[0]
-    words = (
-        f"Take piece {first}, counting from the left." if item.task == 5 else f"Use gap {first}, counting from the top."
-    )
-    answers = {"yes_no": say(first == 1), "order": say(tuple(numbers)), "number": say(first), "words": words}
-    return ChatResult("ok", answers[task.reply])
+    if task.reply == "words":
+        return ChatResult("ok", _in_words(item, first))
+    return ChatResult("ok", {"yes_no": say(first == 1), "order": say(tuple(numbers)), "number": say(first)}[task.reply])
+
+
+def _in_words(item: Item, number: int) -> str:
+    """Plain enough for a rater or the simulated wearer to follow, or a guess would score below chance."""
+    from puzzlemate.guidance.wording import ordinal
+
+    if TASKS[item.task].among == "pieces":
+        return f"Take the {ordinal(number)} piece from the left."
+    row, column = item.gaps[number - 1].slot
+    return f"It goes in row {row + 1}, column {column + 1} of the picture."

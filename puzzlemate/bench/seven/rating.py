@@ -102,7 +102,7 @@ class RatingQueue:
             rated = sum(bool(reply.verdicts("person")) for reply in replies)
             remarks.append(f"Raters: {len(people)}. They rated {rated} of {len(replies)} distinct replies in words.")
         elif replies:
-            remarks.append("Nobody has rated tasks 5 and 7 yet: run `puzzlemate serve` and open Benchmark.")
+            remarks.append("Nobody has rated tasks 5 and 7 yet. That is done in the web app, under Benchmark > Rating.")
         if agreement.alpha is not None:
             remarks.append(
                 f"Krippendorff's alpha is {agreement.alpha:.2f} on {agreement.replies} replies rated twice or more."
