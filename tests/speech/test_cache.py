@@ -5,6 +5,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+# It reads HF_ENDPOINT once, on import, so a first import under `hub` would send later tests to a closed port.
+import huggingface_hub.constants  # noqa: F401
 import pytest
 
 from puzzlemate.errors import BadInputError, UnavailableError
